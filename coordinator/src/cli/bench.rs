@@ -1,0 +1,120 @@
+//! `neatris bench`.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use neatris_shared::random::mix;
+use neatris_shared::{Movement, Seed, simd};
+use serde::Serialize;
+
+use crate::launch::signature;
+use crate::storage::{Champion, files};
+use crate::study::presets;
+use crate::{players, text};
+
+/// Games to a job, as in a study, so that preparing the network takes its usual share of the time.
+const TRIALS: u64 = 3;
+
+#[derive(clap::Args)]
+#[command(after_help = "Two builds with the same signature give the same results.
+
+Examples:
+  neatris bench
+  NEATRIS_SIMD=avx2 neatris bench runs/first/neat-raw/run-00/champion.json")]
+pub(super) struct Bench {
+    /// Champion files or built-in players to time [default: one for each condition, and bcts]
+    networks: Vec<PathBuf>,
+    /// How long to time each for
+    #[arg(long, value_name = "TIME", default_value = "1s", value_parser = humantime::parse_duration)]
+    time: Duration,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Results {
+    signature: String,
+    simd: &'static str,
+    speeds: Vec<Speed>,
+}
+
+#[derive(Serialize)]
+struct Speed {
+    name: String,
+    pieces: u64,
+    pieces_per_second: f64,
+}
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        let standard = standard_players()?;
+        let named =
+            self.networks.iter().map(|path| Ok((path.display().to_string(), players::open(path)?)));
+        let named = named.collect::<Result<Vec<_>>>()?;
+        let timed = if named.is_empty() { &standard } else { &named };
+        let results = Results {
+            signature: format!("{:016x}", build_signature(&standard)?),
+            simd: simd::chosen()?.0,
+            speeds: timed
+                .iter()
+                .map(|(name, player)| self.speed(name, player))
+                .collect::<Result<_>>()?,
+        };
+        if self.json {
+            return super::print(files::to_json(&results));
+        }
+        let row = |speed: &Speed| [speed.name.clone(), text::count(speed.pieces_per_second as u64)];
+        let table = text::table(["player", "pieces/s"], results.speeds.iter().map(row));
+        super::print(format!(
+            "signature {}\nvectors   {}, one thread\n\n{table}",
+            results.signature, results.simd
+        ))
+    }
+
+    fn speed(&self, name: &str, player: &Champion) -> Result<Speed> {
+        let (_, level) = simd::chosen()?;
+        let (mut job, mut pieces, started) = (player.job(Vec::new()), 0, Instant::now());
+        for round in 0.. {
+            job.seeds = Seed(round).test_games(TRIALS).collect();
+            pieces +=
+                neatris_worker::play(level, &job)?.iter().map(|game| game.pieces).sum::<u64>();
+            if started.elapsed() >= self.time {
+                break;
+            }
+        }
+        Ok(Speed {
+            name: name.into(),
+            pieces,
+            pieces_per_second: pieces as f64 / started.elapsed().as_secs_f64(),
+        })
+    }
+}
+
+fn standard_players() -> Result<Vec<(String, Champion)>> {
+    let evolved =
+        players::EVOLVED.iter().map(|(name, text)| Ok((name.to_string(), Champion::parse(text)?)));
+    let mut bcts = players::open(Path::new("bcts"))?;
+    (bcts.rules.movement, bcts.rules.height) = (Movement::Drop, 10);
+    evolved.chain([Ok(("bcts, drop rules, 10×10".into(), bcts))]).collect()
+}
+
+/// Covers play, through the standard players, and breeding, through the presets' conditions.
+fn build_signature(players: &[(String, Champion)]) -> Result<u64> {
+    let (_, level) = simd::chosen()?;
+    let mut all = 0;
+    for (_, player) in players {
+        let mut job = player.job(Seed(0).test_games(TRIALS).collect());
+        job.rules.step_cap = 5_000;
+        all = neatris_worker::play(level, &job)?
+            .iter()
+            .fold(all, |all, game| mix(all ^ game.trace) ^ game.steps);
+    }
+    for preset in ["quickstart", "paper"] {
+        for condition in presets::open(Path::new(preset), &[])?.conditions {
+            all = mix(all ^ signature::of(&condition)?.hash);
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,53 @@
+//! The arguments that name a player and change its rules.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use neatris_shared::{Rules, suggest};
+
+use crate::players;
+use crate::storage::Champion;
+use crate::study::{Override, Settings};
+
+const RULE_KEYS: [&str; 3] = ["movement", "height", "step_cap"];
+
+#[derive(clap::Args)]
+pub(super) struct RuleOptions {
+    /// Change a rule: movement, height or step_cap
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
+}
+
+impl RuleOptions {
+    pub fn apply(&self, rules: Rules) -> Result<Rules> {
+        let mut settings = Settings::default();
+        settings.set_rules(rules);
+        for change @ Override { key, value } in &self.set {
+            let hint = || suggest::nearest(key, RULE_KEYS);
+            ensure!(
+                RULE_KEYS.contains(&key.as_str()),
+                "{}: `{key}` is not a rule; {}",
+                change.label(),
+                hint()
+            );
+            settings.set(key, value).with_context(|| change.label())?;
+        }
+        Ok(settings.rules())
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct PlayerOptions {
+    #[arg(help = format!("A champion.json, or one of: {}", players::names().collect::<Vec<_>>().join(", ")))]
+    network: PathBuf,
+    #[command(flatten)]
+    rules: RuleOptions,
+}
+
+impl PlayerOptions {
+    pub fn open(&self) -> Result<Champion> {
+        let mut champion = players::open(&self.network)?;
+        champion.rules = self.rules.apply(champion.rules)?;
+        Ok(champion)
+    }
+}

@@ -1,0 +1,162 @@
+//! `neatris run` and `neatris resume`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use neatris_worker::process::{self, MAX_THREADS};
+use tokio::net::TcpListener;
+use tracing::info;
+
+use super::credentials::CredentialOptions;
+use super::summary;
+use crate::launch::plan::Plan;
+use crate::launch::{self, Outcome};
+use crate::monitor::{Monitor, http};
+use crate::pool::Pool;
+use crate::storage::StudyFolder;
+use crate::study::{Override, Study, presets};
+use crate::text::{self, shell_word};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  neatris run quickstart --out runs/first
+  neatris run paper --out runs/short --set runs=6 --set generations=100
+  neatris run study.toml --out runs/big --resume --listen 0.0.0.0:7433")]
+pub(super) struct Run {
+    /// A study file, or a preset's name
+    study: PathBuf,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Start the study, or go on with it, or do nothing if it is finished
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  neatris resume runs/first
+  neatris resume runs/first --set generations=200 --set runs=10")]
+pub(super) struct Resume {
+    /// The study's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// Change a setting for every condition, or as conditions.NAME.KEY=VALUE for one
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
+    /// Run only this condition for now
+    #[arg(long, value_name = "CONDITION", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Threads that play games in this process; 0 leaves them all to workers [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_THREADS))]
+    threads: Option<u64>,
+    /// Serve read-only /healthz and /metrics here, such as 127.0.0.1:7434
+    #[arg(long, value_name = "ADDR")]
+    http: Option<String>,
+    /// Let workers join here, with mutual TLS, such as 0.0.0.0:7433
+    #[arg(long, value_name = "ADDR", help_heading = "Cluster")]
+    listen: Option<String>,
+    /// List every network's weights, rather than send large ones as their CPPNs
+    #[arg(long, help_heading = "Cluster")]
+    send_weights: bool,
+    #[command(flatten)]
+    credentials: CredentialOptions,
+}
+
+impl Run {
+    pub fn run(self) -> Result<ExitCode> {
+        let study = presets::open(&self.study, &self.options.set)?;
+        super::block_on(self.options.launch(&study, &StudyFolder(self.out), self.resume))
+    }
+}
+
+impl Resume {
+    pub fn run(self) -> Result<ExitCode> {
+        let folder = StudyFolder(self.folder);
+        super::block_on(self.options.launch(&folder.read_study(&self.options.set)?, &folder, true))
+    }
+}
+
+impl Options {
+    async fn launch(
+        &self,
+        study: &Study,
+        folder: &StudyFolder,
+        may_resume: bool,
+    ) -> Result<ExitCode> {
+        let threads = self.threads.map_or_else(process::all_cores, |threads| threads as usize);
+        ensure!(
+            threads > 0 || self.listen.is_some(),
+            "with --threads 0 and no --listen, nothing could play the games"
+        );
+        self.only.iter().try_for_each(|name| study.condition(name).map(drop)).context("--only")?;
+        neatris_shared::simd::chosen()?;
+        if self.listen.is_some() {
+            self.credentials.expect_outside(&folder.0)?;
+        }
+        let expect_room = || {
+            if may_resume && folder.manifest_file().exists() {
+                Ok(())
+            } else {
+                folder.expect_no_study()
+            }
+        };
+        // Once before the lock, so that a refusal leaves no file, and once under it.
+        expect_room()?;
+        let _lock = folder.lock()?;
+        expect_room()?;
+
+        let plan = Plan::new(study, folder, &self.only)?;
+        let unfinished = plan.runs.iter().filter(|run| !run.finished).count();
+        if unfinished == 0 {
+            info!("{} has finished already", folder.0.display());
+            return summary::print(study, folder).map(|()| ExitCode::SUCCESS);
+        }
+        let pool = Pool::start(plan.probes.clone(), self.send_weights)?;
+        let monitor = Monitor::new(&plan, pool.clone(), folder.status_file());
+        if let Some(address) = &self.http {
+            let listener = bind("--http", address).await?;
+            info!("serving http://{}", listener.local_addr()?);
+            http::serve(listener, monitor.clone());
+        }
+        if let Some(address) = &self.listen {
+            let listener = bind("--listen", address).await?;
+            let (credentials, invitation) = self.credentials.open(Some(listener.local_addr()?))?;
+            info!("listening on {}. {invitation}", listener.local_addr()?);
+            pool.listen(listener, &credentials).context("coordinator.toml is damaged")?;
+        }
+
+        info!("{} to play, in {}", text::counted(unfinished, "run"), folder.0.display());
+        match launch::drive(study, folder, plan, &pool, &monitor, threads).await? {
+            Outcome::Finished => {
+                let status = monitor.status();
+                let speed = text::count((status.pieces as f64 / status.seconds) as u64);
+                info!(
+                    "placed {} pieces in {} ({speed} a second)",
+                    text::count(status.pieces),
+                    text::duration(status.seconds)
+                );
+                summary::print(study, folder).map(|()| ExitCode::SUCCESS)
+            }
+            Outcome::Interrupted(signal) => {
+                info!("saved. Go on with: neatris resume {}", shell_word(&folder.0));
+                Ok(ExitCode::from(128 + signal))
+            }
+        }
+    }
+}
+
+async fn bind(option: &str, address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("{option} {address}: cannot listen at this host:port"))
+}

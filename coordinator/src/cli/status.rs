@@ -1,0 +1,99 @@
+//! `neatris status`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::monitor::status::{ConditionStatus, WorkerStatus};
+use crate::monitor::{Phase, Status};
+use crate::storage::{StudyFolder, files};
+use crate::text::{self, shell_word};
+
+/// A live coordinator writes its status far more often than this.
+const STALE_SECONDS: u64 = 15;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  neatris status runs/first")]
+pub(super) struct ShowStatus {
+    /// The study's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Print JSON, with every run
+    #[arg(long)]
+    json: bool,
+}
+
+impl ShowStatus {
+    pub fn run(self) -> Result<()> {
+        let folder = StudyFolder(self.folder);
+        folder.expect_study()?;
+        let mut status = Status::read(&folder.status_file())?;
+        let age =
+            humantime::parse_rfc3339(&status.updated)?.elapsed().map_or(0, |age| age.as_secs());
+        if status.phase == Phase::Running && age > STALE_SECONDS {
+            // The coordinator died with no chance to say so.
+            status =
+                Status { phase: Phase::Stopped, workers: Vec::new(), seconds_left: None, ..status };
+            status
+                .runs
+                .iter_mut()
+                .filter(|run| run.phase == Phase::Running)
+                .for_each(|run| run.phase = Phase::Stopped);
+        }
+        super::print(if self.json {
+            files::to_json(&status)
+        } else {
+            describe(&status, &folder).into()
+        })
+    }
+}
+
+fn describe(status: &Status, folder: &StudyFolder) -> String {
+    let (updated, resume) =
+        (&status.updated, format!("go on with: neatris resume {}", shell_word(&folder.0)));
+    let headline = match status.phase {
+        Phase::Waiting | Phase::Running => {
+            format!("running for {}: {}", text::duration(status.seconds), status.headline())
+        }
+        Phase::Finished => format!(
+            "finished at {updated}, at {} pieces/s",
+            text::count(status.pieces_per_second as u64)
+        ),
+        Phase::Stopped => format!("stopped at {updated}; {resume}"),
+        Phase::Failed => format!("failed at {updated}; see the coordinator's log, then {resume}"),
+    };
+    let condition = |condition: &ConditionStatus| {
+        [
+            condition.name.into(),
+            format!("{}/{}", condition.count(Phase::Finished), condition.runs.len()),
+            condition.count(Phase::Running).to_string(),
+            condition.count(Phase::Failed).to_string(),
+            format!("{}%", 100 * condition.generations_done() / condition.generations()),
+            condition.median_best_score().map_or("-".into(), text::number),
+        ]
+    };
+    let header = ["condition", "finished", "running", "failed", "generations", "training best"];
+    let mut text =
+        format!("{headline}\n\n{}", text::table(header, status.conditions().iter().map(condition)));
+    let worker = |worker: &WorkerStatus| {
+        [
+            text::printable(&worker.name, 100),
+            worker.address.map_or("-".into(), |address| address.to_string()),
+            worker.threads.to_string(),
+            text::count(worker.jobs),
+            if worker.responsive {
+                text::count(worker.pieces_per_second as u64)
+            } else {
+                "no progress".into()
+            },
+        ]
+    };
+    if !status.workers.is_empty() {
+        text += "\n";
+        text += &text::table(
+            ["worker", "address", "threads", "jobs", "pieces/s"],
+            status.workers.iter().map(worker),
+        );
+    }
+    text
+}

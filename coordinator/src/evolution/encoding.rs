@@ -1,0 +1,114 @@
+//! From genome to phenotype.
+
+use anyhow::Result;
+use fearless_simd::Level;
+use neatris_shared::cppn::{self, Cppn};
+use neatris_shared::substrate::{Generated, Substrate};
+use neatris_shared::{Arithmetic, Layer, Network, Phenotype, Player, maths, simd};
+use neatris_worker::inputs::{self, Description};
+
+use super::{Genome, Link, Neuron};
+use crate::study::{EncodingKind, Settings};
+
+#[derive(Clone, Debug)]
+pub struct Encoding {
+    inputs: &'static Description,
+    arithmetic: Arithmetic,
+    /// With one, the genome is a CPPN. Without, it is the network itself.
+    substrate: Option<Substrate>,
+    level: Level,
+}
+
+impl Encoding {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let inputs = inputs::named(&settings.inputs)?;
+        let substrate = (settings.encoding == EncodingKind::Hyperneat).then(|| {
+            let sheets: Vec<_> = inputs.sheets.iter().map(|&(_, sheet)| sheet).collect();
+            Substrate::one_hidden(&sheets, inputs.hidden, settings.link_threshold as f32)
+        });
+        Ok(Self { inputs, arithmetic: settings.arithmetic, substrate, level: simd::chosen()?.1 })
+    }
+
+    /// A genome's inputs and outputs.
+    pub fn genome_shape(&self) -> (u32, u32) {
+        match &self.substrate {
+            Some(substrate) => (cppn::INPUTS as u32, substrate.cppn_outputs() as u32),
+            None => (self.inputs.count() as u32 + 1, 1),
+        }
+    }
+
+    pub fn player(&self, genome: &Genome) -> Player {
+        let phenotype = match &self.substrate {
+            Some(substrate) => Phenotype::compact(
+                Generated { cppn: compile(genome), substrate: substrate.clone() },
+                self.level,
+            ),
+            None => Phenotype::Listed(self.direct(genome)),
+        };
+        Player { inputs: self.inputs.name.into(), arithmetic: self.arithmetic, phenotype }
+    }
+
+    /// Links from the constant input become biases.
+    fn direct(&self, genome: &Genome) -> Network {
+        let constant_id = genome.inputs - 1;
+        let constant = match self.arithmetic {
+            Arithmetic::Plain => 1.0,
+            Arithmetic::Paper => maths::TANH_ONE,
+        };
+        let numbering = Numbering::new(genome, constant_id);
+        let layer = |(_, links): (&Neuron, &[Link])| {
+            let (sources, weights) =
+                (Vec::with_capacity(links.len()), Vec::with_capacity(links.len()));
+            let mut layer = Layer { sources, weights, biases: vec![0.0] };
+            for link in links {
+                if link.from == constant_id {
+                    layer.biases[0] = link.weight * constant;
+                } else {
+                    layer.sources.push(numbering.source(link));
+                    layer.weights.push(link.weight);
+                }
+            }
+            layer
+        };
+        Network { inputs: constant_id, layers: numbering.neurons().map(layer).collect() }
+    }
+}
+
+fn compile(genome: &Genome) -> Cppn {
+    let numbering = Numbering::new(genome, genome.inputs);
+    let neuron = |(neuron, links): (&Neuron, &[Link])| cppn::Neuron {
+        function: neuron.function.expect("every neuron of a CPPN has a function"),
+        sources: links.iter().map(|link| numbering.source(link)).collect(),
+        weights: links.iter().map(|link| link.weight).collect(),
+    };
+    Cppn {
+        neurons: numbering.neurons().map(neuron).collect(),
+        outputs: numbering.nodes[..genome.outputs as usize].to_vec(),
+    }
+}
+
+/// A genome's neurons in running order, numbered as a phenotype's nodes.
+struct Numbering<'a> {
+    genome: &'a Genome,
+    order: Vec<usize>,
+    /// By place in the genome.
+    nodes: Vec<u32>,
+}
+
+impl<'a> Numbering<'a> {
+    fn new(genome: &'a Genome, first_node: u32) -> Self {
+        let order = genome.running_order();
+        let mut nodes = vec![0; order.len()];
+        (first_node..).zip(&order).for_each(|(node, &place)| nodes[place] = node);
+        Self { genome, order, nodes }
+    }
+
+    fn neurons(&self) -> impl Iterator<Item = (&'a Neuron, &'a [Link])> {
+        let neurons = self.order.iter().map(|&place| &self.genome.neurons[place]);
+        neurons.map(|neuron| (neuron, self.genome.links_into(neuron.id)))
+    }
+
+    fn source(&self, link: &Link) -> u32 {
+        self.genome.place(link.from).map_or(link.from, |place| self.nodes[place])
+    }
+}

@@ -1,0 +1,62 @@
+//! Pareto fronts and crowding distances (Deb, Pratap, Agarwal and Meyarivan 2002). Every objective
+//! is maximised.
+
+use std::cmp::Ordering;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rank {
+    /// 0 is the best.
+    pub front: usize,
+    pub crowding: f64,
+}
+
+impl Rank {
+    /// The better rank is the lesser.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.front.cmp(&other.front).then(other.crowding.total_cmp(&self.crowding))
+    }
+}
+
+pub fn rank<const N: usize>(points: &[[f64; N]]) -> Vec<Rank> {
+    let mut ranks = vec![Rank::default(); points.len()];
+    for (front, mut members) in fronts(points).into_iter().enumerate() {
+        members.iter().for_each(|&member| ranks[member].front = front);
+        for objective in 0..N {
+            let value = |member: usize| points[member][objective];
+            members.sort_unstable_by(|&a, &b| value(a).total_cmp(&value(b)).then(a.cmp(&b)));
+            let (lowest, highest) = (members[0], members[members.len() - 1]);
+            let range = value(highest) - value(lowest);
+            // A flat objective has no ends to favour, and would give NaN.
+            if range > 0.0 {
+                ranks[lowest].crowding = f64::INFINITY;
+                ranks[highest].crowding = f64::INFINITY;
+                for trio in members.windows(3) {
+                    ranks[trio[1]].crowding += (value(trio[2]) - value(trio[0])) / range;
+                }
+            }
+        }
+    }
+    ranks
+}
+
+/// Taken best first, a point can be dominated only by those already placed, and the fronts that
+/// dominate it come before those that do not. So a binary search finds its own.
+fn fronts<const N: usize>(points: &[[f64; N]]) -> Vec<Vec<usize>> {
+    let mut order: Vec<_> = (0..points.len()).collect();
+    order.sort_by(|&a, &b| points[b].partial_cmp(&points[a]).expect("no objective is NaN"));
+    let mut fronts: Vec<Vec<usize>> = Vec::new();
+    for point in order {
+        let dominates = |&other: &usize| {
+            points[other] != points[point]
+                && points[other].iter().zip(&points[point]).all(|(a, b)| a >= b)
+        };
+        // With two objectives, the newest of a front dominates this point if any of it does.
+        let rivals = if N == 2 { 1 } else { usize::MAX };
+        let front = fronts.partition_point(|front| front.iter().rev().take(rivals).any(dominates));
+        match fronts.get_mut(front) {
+            Some(front) => front.push(point),
+            None => fronts.push(vec![point]),
+        }
+    }
+    fronts
+}

@@ -1,0 +1,175 @@
+//! What a launch has to do, given what the folder holds. It refuses any change that would alter
+//! finished results, and writes nothing.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use neatris_shared::Seed;
+
+use super::signature;
+use crate::pool::Probe;
+use crate::storage::folder::run_name;
+use crate::storage::manifest::Recipe;
+use crate::storage::tables::GenerationRow;
+use crate::storage::{Manifest, RunFolder, StudyFolder};
+use crate::study::{Condition, Settings, Study};
+
+pub struct Plan {
+    pub manifest: Manifest,
+    /// The chosen conditions' runs, with every condition's run 0 first.
+    pub runs: Vec<PlannedRun>,
+    pub probes: Vec<Probe>,
+}
+
+pub struct PlannedRun {
+    pub condition: Arc<Condition>,
+    pub number: u32,
+    pub seed: Seed,
+    pub folder: RunFolder,
+    /// The last generation that its checkpoint has logged.
+    pub last_row: Option<GenerationRow>,
+    pub finished: bool,
+}
+
+impl PlannedRun {
+    pub fn name(&self) -> String {
+        run_name(&self.condition.name, self.number)
+    }
+}
+
+impl Plan {
+    /// With `only` empty, every condition is chosen.
+    pub fn new(study: &Study, folder: &StudyFolder, only: &[String]) -> Result<Self> {
+        only.iter().try_for_each(|name| study.condition(name).map(drop))?;
+        let chosen = |condition: &Condition| only.is_empty() || only.contains(&condition.name);
+        let (mut recipes, mut probes) = (BTreeMap::new(), Vec::new());
+        for condition in &study.conditions {
+            let signature = signature::of(condition)?;
+            let recipe = Recipe {
+                signature: format!("{:016x}", signature.hash),
+                settings: condition.settings.to_table(),
+            };
+            recipes.insert(condition.name.clone(), recipe);
+            probes.extend(chosen(condition).then_some(signature.probe));
+        }
+        let mut manifest = Manifest::new(study.seed, recipes, Vec::new());
+        if folder.manifest_file().exists() {
+            let old = Manifest::read(&folder.manifest_file())?;
+            refuse_changes(folder, &old, &manifest)?;
+            manifest.launches = old.launches;
+        } else if let Some(run) =
+            study.conditions.iter().map(|c| folder.run(&c.name, 0).0).find(|run| run.exists())
+        {
+            bail!(
+                "{} holds results, but {} is missing",
+                run.display(),
+                folder.manifest_file().display()
+            );
+        }
+
+        let mut runs = Vec::new();
+        for condition in study.conditions.iter().filter(|condition| chosen(condition)) {
+            let condition = Arc::new(condition.clone());
+            for number in 0..condition.settings.runs {
+                runs.push(plan_run(study, folder, condition.clone(), number)?);
+            }
+        }
+        runs.sort_by_key(|run| run.number);
+        Ok(Self { manifest, runs, probes })
+    }
+}
+
+fn plan_run(
+    study: &Study,
+    folder: &StudyFolder,
+    condition: Arc<Condition>,
+    number: u32,
+) -> Result<PlannedRun> {
+    let (seed, folder) =
+        (study.run_seed(&condition.name, number), folder.run(&condition.name, number));
+    let checkpoint = folder.load()?.checkpoint;
+    let mut finished = false;
+    if let Some(checkpoint) = &checkpoint {
+        ensure!(
+            checkpoint.seed == seed.0,
+            "the checkpoint in {} belongs to another run",
+            folder.0.display()
+        );
+        let generations = condition.settings.generations;
+        ensure!(
+            checkpoint.generation <= generations,
+            "{} is past generation {generations}",
+            folder.0.display()
+        );
+        finished =
+            checkpoint.ended() && checkpoint.generation == generations && folder.has_final_files();
+    }
+    let last_row = checkpoint.and_then(|checkpoint| checkpoint.log.last().copied());
+    Ok(PlannedRun { condition, number, seed, folder, last_row, finished })
+}
+
+fn refuse_changes(folder: &StudyFolder, old: &Manifest, new: &Manifest) -> Result<()> {
+    let mut changes = Vec::new();
+    for (name, was) in &old.conditions {
+        let runs = was.settings.get("runs").and_then(toml::Value::as_integer).unwrap_or(0) as u32;
+        let started: Vec<_> = (0..runs).filter(|&run| folder.run(name, run).0.exists()).collect();
+        if started.is_empty() {
+            continue;
+        }
+        if old.seed != new.seed {
+            changes = vec![format!("seed: {} → {}", old.seed, new.seed)];
+            break;
+        }
+        match new.conditions.get(name) {
+            Some(now) => changes.extend(harmful_changes(folder, name, &started, was, now)?),
+            None => changes
+                .push(format!("conditions.{name}: has results, but is no longer in the study")),
+        }
+    }
+    ensure!(
+        changes.is_empty(),
+        "this would alter the results in {}:\n  {}\nA study can only grow: raise `runs` or `generations`, or add \
+         a condition. For anything else, start a new folder with `neatris run`",
+        folder.0.display(),
+        changes.join("\n  ")
+    );
+    Ok(())
+}
+
+fn harmful_changes(
+    folder: &StudyFolder,
+    name: &str,
+    started: &[u32],
+    was: &Recipe,
+    now: &Recipe,
+) -> Result<Vec<String>> {
+    let mut changes = Vec::new();
+    // A setting that is newer than the folder had its default there.
+    let defaults = Settings::default().to_table();
+    for (key, value) in &now.settings {
+        let before = was.settings.get(key).unwrap_or(&defaults[key]);
+        let harmful = match (key.as_str(), value.as_integer()) {
+            ("runs", Some(runs)) => started.iter().any(|&run| i64::from(run) >= runs),
+            ("generations", Some(last)) if Some(last) < before.as_integer() => {
+                let logs = started
+                    .iter()
+                    .map(|&run| folder.run(name, run).generations())
+                    .collect::<Result<Vec<_>>>()?;
+                logs.iter().any(|log| log.len() as i64 > last)
+            }
+            ("generations", _) => false,
+            _ => value != before,
+        };
+        if harmful {
+            changes.push(format!("conditions.{name}.{key}: {before} → {value}"));
+        }
+    }
+    if changes.is_empty() && was.signature != now.signature {
+        changes.push(format!(
+            "conditions.{name}: signature {} → {}; this build plays or breeds differently, so use the one in manifest.json",
+            was.signature, now.signature
+        ));
+    }
+    Ok(changes)
+}

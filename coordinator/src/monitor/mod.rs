@@ -1,0 +1,170 @@
+//! How a launch is going: as a [`Status`], which is shown on the terminal, written to a file and
+//! served over HTTP.
+
+pub mod http;
+mod metrics;
+pub mod progress;
+pub mod status;
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant, SystemTime};
+
+use tracing::debug;
+
+use progress::Progress;
+pub use status::{Phase, Status};
+use status::{RunStatus, WorkerStatus};
+
+use crate::launch::plan::Plan;
+use crate::pool::Pool;
+use crate::statistics::mean;
+use crate::storage::tables::GenerationRow;
+
+const DRAW_TIME: Duration = Duration::from_millis(250);
+/// The file is rewritten at every this many drawings.
+const DRAWS_PER_WRITE: u64 = 8;
+/// Rates are measured over this long.
+const RATE_TIME: Duration = Duration::from_secs(10);
+
+pub struct Monitor {
+    pool: Arc<Pool>,
+    file: PathBuf,
+    started: Instant,
+    state: Mutex<State>,
+    progress: Mutex<Progress>,
+}
+
+struct State {
+    runs: Vec<RunStatus>,
+    /// For each run, the workers' time that its recent generations took.
+    costs: Vec<Option<f64>>,
+    samples: VecDeque<Sample>,
+}
+
+struct Sample {
+    time: Instant,
+    pieces: u64,
+    worker_seconds: f64,
+    pieces_by_worker: HashMap<u64, u64>,
+}
+
+impl Monitor {
+    pub fn new(plan: &Plan, pool: Arc<Pool>, file: PathBuf) -> Arc<Self> {
+        let runs: Vec<_> = plan.runs.iter().map(RunStatus::at_launch).collect();
+        let state =
+            Mutex::new(State { costs: vec![None; runs.len()], runs, samples: VecDeque::new() });
+        Arc::new(Self { pool, file, started: Instant::now(), state, progress: Mutex::default() })
+    }
+
+    pub fn record(&self, run: usize, row: &GenerationRow, worker_seconds: f64) {
+        let mut state = self.lock();
+        (state.runs[run].generation, state.runs[run].best_score) =
+            (Some(row.generation), Some(row.best_score));
+        state.costs[run] =
+            Some(state.costs[run].map_or(worker_seconds, |cost| 0.8 * cost + 0.2 * worker_seconds));
+    }
+
+    pub fn set_phase(&self, run: usize, phase: Phase) {
+        self.lock().runs[run].phase = phase;
+    }
+
+    /// Keeps the terminal and the file up to date.
+    pub async fn publish<T>(&self) -> T {
+        let mut draws = 0u64;
+        loop {
+            let status = self.status();
+            self.progress.lock().expect("drawing does not panic").show(&status);
+            if draws.is_multiple_of(DRAWS_PER_WRITE) {
+                tokio::task::block_in_place(|| self.write(&status));
+            }
+            draws += 1;
+            tokio::time::sleep(DRAW_TIME).await;
+        }
+    }
+
+    pub fn close(&self, phase: Phase) {
+        self.progress.lock().expect("drawing does not panic").clear();
+        let status = self.status();
+        let pieces_per_second = status.pieces as f64 / status.seconds;
+        self.write(&Status {
+            phase,
+            workers: Vec::new(),
+            pieces_per_second,
+            seconds_left: None,
+            ..status
+        });
+    }
+
+    pub fn status(&self) -> Status {
+        let (totals, workers) = (self.pool.totals(), self.pool.workers());
+        let mut state = self.lock();
+        let now = Instant::now();
+        if state.samples.back().is_none_or(|last| now - last.time >= DRAW_TIME) {
+            let pieces_by_worker =
+                workers.iter().map(|worker| (worker.id, worker.pieces)).collect();
+            let sample = Sample {
+                time: now,
+                pieces: totals.pieces,
+                worker_seconds: totals.worker_seconds,
+                pieces_by_worker,
+            };
+            state.samples.push_back(sample);
+            state.samples.retain(|sample| now - sample.time <= RATE_TIME);
+        }
+        let since = &state.samples[0];
+        let seconds = (now - since.time).as_secs_f64().max(DRAW_TIME.as_secs_f64());
+        let rate = |now: u64, before: u64| now.saturating_sub(before) as f64 / seconds;
+        let busy_threads = (totals.worker_seconds - since.worker_seconds) / seconds;
+        let worker = |worker: crate::pool::WorkerState| WorkerStatus {
+            pieces_per_second: rate(
+                worker.pieces,
+                since.pieces_by_worker.get(&worker.id).copied().unwrap_or(0),
+            ),
+            name: worker.identity.name,
+            address: worker.identity.address,
+            threads: worker.threads,
+            responsive: worker.responsive,
+            jobs_in_hand: worker.jobs_in_hand,
+            jobs: worker.jobs,
+        };
+        Status {
+            format: status::FORMAT,
+            phase: Phase::Running,
+            updated: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            seconds: self.started.elapsed().as_secs_f64(),
+            seconds_left: state
+                .work_left()
+                .filter(|_| busy_threads > 0.0)
+                .map(|work| work / busy_threads),
+            jobs: totals.jobs,
+            unanswered_jobs: totals.unanswered_jobs,
+            pieces: totals.pieces,
+            pieces_per_second: rate(totals.pieces, since.pieces),
+            workers: workers.into_iter().map(worker).collect(),
+            runs: state.runs.clone(),
+        }
+    }
+
+    /// A disk that cannot take this file stops the study at its next checkpoint.
+    fn write(&self, status: &Status) {
+        status.write(&self.file).unwrap_or_else(|error| debug!("{error:#}"));
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("nothing panics while it holds the lock")
+    }
+}
+
+impl State {
+    /// In workers' seconds, if generations cost no more than they do now.
+    fn work_left(&self) -> Option<f64> {
+        let typical =
+            Some(mean(self.costs.iter().flatten().copied())).filter(|cost| cost.is_finite())?;
+        let left = |(run, cost): (&RunStatus, &Option<f64>)| {
+            f64::from(run.generations_left()) * cost.unwrap_or(typical)
+        };
+        Some(self.runs.iter().zip(&self.costs).map(left).sum())
+    }
+}

@@ -1,0 +1,106 @@
+//! Progress bars on a terminal, and plain lines anywhere else.
+
+use std::io::{self, Write};
+use std::sync::LazyLock;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use tracing::info;
+
+use super::Status;
+use crate::text;
+
+/// With more conditions than this, there is one bar for them all.
+const MAX_BARS: usize = 12;
+const SECONDS_BETWEEN_LINES: f64 = 10.0;
+
+pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Standard error, with the bars lifted while it is written to.
+pub struct AboveTheBars;
+
+impl Write for AboveTheBars {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        BARS.suspend(|| io::stderr().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Progress {
+    /// The last is the headline.
+    bars: Vec<ProgressBar>,
+    next_line: f64,
+}
+
+struct Bar {
+    name: String,
+    done: u64,
+    total: u64,
+    note: String,
+}
+
+impl Progress {
+    pub fn show(&mut self, status: &Status) {
+        let bars = bars(status);
+        if !BARS.is_hidden() {
+            self.draw(&bars, status);
+        } else if status.seconds >= self.next_line.max(1.0) {
+            let part = |bar: &Bar| format!("{} {}%", bar.name, 100 * bar.done / bar.total);
+            info!(
+                "{}; {}",
+                bars.iter().map(part).collect::<Vec<_>>().join(", "),
+                status.headline()
+            );
+            // A long study's log stays short.
+            self.next_line =
+                status.seconds + (status.seconds / 20.0).clamp(SECONDS_BETWEEN_LINES, 300.0);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.bars.drain(..).for_each(|bar| bar.finish_and_clear());
+    }
+
+    fn draw(&mut self, bars: &[Bar], status: &Status) {
+        if self.bars.is_empty() {
+            let width = bars.iter().map(|bar| bar.name.len()).max().unwrap_or(0);
+            let template =
+                format!("{{prefix:{width}}} {{bar:24.cyan/blue}} {{percent:>3}}% {{wide_msg}}");
+            let add = |template: &str, bar: ProgressBar| {
+                BARS.add(bar.with_style(
+                    ProgressStyle::with_template(template).expect("the template is valid"),
+                ))
+            };
+            self.bars.extend(bars.iter().map(|bar| {
+                add(&template, ProgressBar::new(bar.total).with_prefix(bar.name.clone()))
+            }));
+            self.bars.push(add("{wide_msg}", ProgressBar::no_length()));
+        }
+        for (drawn, bar) in self.bars.iter().zip(bars) {
+            drawn.set_position(bar.done);
+            drawn.set_message(bar.note.clone());
+        }
+        self.bars[bars.len()].set_message(status.headline());
+    }
+}
+
+fn bars(status: &Status) -> Vec<Bar> {
+    let bar = |condition: &super::status::ConditionStatus| Bar {
+        name: condition.name.into(),
+        done: condition.generations_done(),
+        total: condition.generations(),
+        note: condition
+            .median_best_score()
+            .map_or(String::new(), |score| format!("training best {}", text::number(score))),
+    };
+    let bars: Vec<_> = status.conditions().iter().map(bar).collect();
+    if bars.len() <= MAX_BARS {
+        return bars;
+    }
+    let (done, total) =
+        bars.iter().fold((0, 0), |(done, total), bar| (done + bar.done, total + bar.total));
+    vec![Bar { name: format!("{} conditions", bars.len()), done, total, note: String::new() }]
+}

@@ -1,0 +1,56 @@
+//! The built-in players.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use neatris_shared::{Arithmetic, Network, Phenotype, Player, Rules, suggest};
+
+use crate::storage::Champion;
+
+/// Published weights on the `thiery` inputs: see `docs/players.md`.
+const LINEAR: [(&str, [f32; 9]); 4] = [
+    ("dellacherie", [-1.0, 1.0, -1.0, -1.0, -4.0, -1.0, 0.0, 0.0, 0.0]),
+    (
+        "bcts",
+        [
+            -12.629, 6.601_974, -9.215_815, -19.773_56, -13.083_35, -10.487_47, -1.611_863,
+            -24.040_87, 0.0,
+        ],
+    ),
+    ("dt10", [-2.18, 2.42, -2.17, -3.31, 0.95, -2.22, -0.81, -9.65, 1.27]),
+    ("dt20", [-2.68, 1.38, -2.41, -6.32, 2.03, -2.71, -0.43, -9.48, 0.89]),
+];
+
+/// A champion from each condition of the `paper` preset.
+pub const EVOLVED: [(&str, &str); 4] = [
+    ("neat-features", include_str!("../players/neat-features.json")),
+    ("neat-raw", include_str!("../players/neat-raw.json")),
+    ("hyperneat-features", include_str!("../players/hyperneat-features.json")),
+    ("hyperneat-raw", include_str!("../players/hyperneat-raw.json")),
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    EVOLVED.iter().map(|(name, _)| *name).chain(LINEAR.iter().map(|(name, _)| *name))
+}
+
+/// A built-in player, or else the champion file at that path, or in that run's folder.
+pub fn open(player: &Path) -> Result<Champion> {
+    let wanted = player.to_string_lossy().to_lowercase();
+    if let Some((_, weights)) = LINEAR.iter().find(|(name, _)| *name == wanted) {
+        let phenotype = Phenotype::Listed(Network::linear(weights));
+        let player = Player { inputs: "thiery".into(), arithmetic: Arithmetic::Plain, phenotype };
+        Ok(Champion::new(player, Rules::default()))
+    } else if let Some((_, text)) = EVOLVED.iter().find(|(name, _)| *name == wanted) {
+        Champion::parse(text)
+    } else if player.is_dir() {
+        Champion::read(&crate::storage::RunFolder(player.into()).champion_file())
+    } else if player.exists() {
+        Champion::read(player)
+    } else {
+        bail!(
+            "`{}` is neither a file nor a built-in player; {}",
+            player.display(),
+            suggest::nearest(&wanted, names())
+        )
+    }
+}

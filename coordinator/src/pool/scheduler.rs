@@ -1,0 +1,322 @@
+//! Decides which worker plays which job. It is handed events and the time, and touches no socket
+//! or clock, so a seed can replay any schedule of faults. Times are in seconds.
+//!
+//! A job may be played twice, since every answer to it is the same. So nothing here needs to know
+//! whether a silent worker is dead: a lapsed lease only offers the job to the others.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, HashMap, VecDeque};
+
+pub type JobId = u64;
+pub type WorkerId = u64;
+
+/// How long a job may go without progress. It doubles each time that the job lapses.
+pub const LEASE: f64 = 2.0;
+/// Progress this many times slower than its run's usual pace only just keeps a lease.
+const SLOWEST_PACE: f64 = 10.0;
+/// The work that a thread keeps in hand, besides what hides the round trip.
+const PREFETCH: f64 = 0.04;
+const MAX_JOBS_PER_THREAD: usize = 2_000;
+const MAX_DOUBLINGS: u32 = 6;
+
+/// What a job is expected to take, going by the last ones of its run.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub seconds: f64,
+    /// Infinite if unknown.
+    pub seconds_per_piece: f64,
+}
+
+impl Default for Estimate {
+    fn default() -> Self {
+        Self { seconds: 0.001, seconds_per_piece: f64::INFINITY }
+    }
+}
+
+/// How a worker disposed of a job.
+#[derive(Clone, Copy, Debug)]
+pub enum Answer {
+    /// With a result or a failure, after `busy` seconds of play and `held` in all.
+    Done {
+        busy: f64,
+        held: f64,
+    },
+    Cancelled,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Orders {
+    pub jobs: Vec<JobId>,
+    pub cancel: Vec<JobId>,
+}
+
+#[derive(Default)]
+pub struct Scheduler {
+    /// The jobs that still need an answer. Nothing depends on this map's order.
+    open: HashMap<JobId, OpenJob>,
+    /// May also name jobs that have since been answered.
+    queue: VecDeque<JobId>,
+    queued_seconds: f64,
+    workers: BTreeMap<WorkerId, Worker>,
+    orders: BTreeMap<WorkerId, Orders>,
+}
+
+struct OpenJob {
+    estimate: Estimate,
+    queued: bool,
+    holders: Vec<WorkerId>,
+    lapses: u32,
+}
+
+struct Worker {
+    threads: usize,
+    /// The jobs that it has yet to answer, wanted or not.
+    leases: BTreeMap<JobId, Lease>,
+    /// Their estimates, summed.
+    backlog: f64,
+    round_trip: f64,
+    /// Time taken and time expected, both fading.
+    pace: [f64; 2],
+    last_progress: f64,
+    /// Times in a row that it has sat on its jobs and done nothing.
+    strikes: u32,
+    benched_until: f64,
+}
+
+struct Lease {
+    granted: f64,
+    deadline: f64,
+    term: f64,
+    estimate: Estimate,
+    /// None until the job is known to have started.
+    pieces: Option<u64>,
+    lapsed: bool,
+}
+
+impl Worker {
+    fn slowness(&self) -> f64 {
+        self.pace[0] / self.pace[1]
+    }
+
+    /// How long each thread needs for the jobs in hand.
+    fn load(&self) -> f64 {
+        self.backlog * self.slowness() / self.threads as f64
+    }
+
+    fn has_room(&self, prefetch: f64) -> bool {
+        let Some(waiting) = self.leases.len().checked_sub(self.threads) else { return true };
+        let waiting_load = self.load() * waiting as f64 / self.leases.len() as f64;
+        waiting < MAX_JOBS_PER_THREAD * self.threads
+            && waiting_load <= prefetch + 2.0 * self.round_trip
+    }
+
+    fn is_trusted(&self, now: f64) -> bool {
+        self.strikes == 0 || self.leases.is_empty() && now >= self.benched_until
+    }
+
+    fn showed_progress(&mut self, now: f64) {
+        (self.last_progress, self.strikes, self.benched_until) = (now, 0, 0.0);
+    }
+}
+
+fn doubled(times: u32) -> f64 {
+    LEASE * f64::from(1 << times.min(MAX_DOUBLINGS))
+}
+
+impl Scheduler {
+    pub fn submit(&mut self, job: JobId, estimate: Estimate) {
+        self.open.insert(job, OpenJob { estimate, queued: true, holders: Vec::new(), lapses: 0 });
+        self.queue.push_back(job);
+        self.queued_seconds += estimate.seconds;
+    }
+
+    /// The job needs no answer any more. Returns whether it did until now.
+    pub fn withdraw(&mut self, job: JobId) -> bool {
+        let Some(open) = self.open.remove(&job) else { return false };
+        self.queued_seconds -= if open.queued { open.estimate.seconds } else { 0.0 };
+        for holder in open.holders {
+            self.orders.entry(holder).or_default().cancel.push(job);
+        }
+        true
+    }
+
+    pub fn join(&mut self, worker: WorkerId, threads: usize, round_trip: f64, now: f64) {
+        let state = Worker {
+            threads,
+            leases: BTreeMap::new(),
+            backlog: 0.0,
+            round_trip,
+            pace: [PREFETCH; 2],
+            last_progress: now,
+            strikes: 0,
+            benched_until: 0.0,
+        };
+        self.workers.insert(worker, state);
+    }
+
+    /// Its jobs go back to the head of the queue, with no mark against them.
+    pub fn leave(&mut self, worker: WorkerId) {
+        self.orders.remove(&worker);
+        for (job, lease) in
+            self.workers.remove(&worker).into_iter().flat_map(|gone| gone.leases).rev()
+        {
+            self.release(job, worker, !lease.lapsed);
+        }
+    }
+
+    pub fn progress(&mut self, worker: WorkerId, job: JobId, pieces: u64, now: f64) {
+        let Some(worker) = self.workers.get_mut(&worker) else { return };
+        let Some(lease) = worker.leases.get_mut(&job) else { return };
+        let before = lease.pieces.unwrap_or(0);
+        lease.pieces = Some(before.max(pieces));
+        if pieces > before {
+            let earned = (pieces - before) as f64 * lease.estimate.seconds_per_piece * SLOWEST_PACE;
+            lease.deadline = (lease.deadline + earned).min(now + lease.term);
+            worker.showed_progress(now);
+        }
+    }
+
+    /// Returns whether this is the answer that settles the job. Late, repeated and unasked ones do not.
+    pub fn answer(&mut self, id: WorkerId, job: JobId, answer: Answer, now: f64) -> bool {
+        let Some(worker) = self.workers.get_mut(&id) else { return false };
+        let Some(lease) = worker.leases.remove(&job) else { return false };
+        worker.backlog =
+            if worker.leases.is_empty() { 0.0 } else { worker.backlog - lease.estimate.seconds };
+        let Answer::Done { busy, held } = answer else {
+            self.release(job, id, !lease.lapsed);
+            return false;
+        };
+        let elapsed = now - lease.granted;
+        worker.round_trip += 0.02 * ((elapsed - held).clamp(0.0, LEASE) - worker.round_trip);
+        let [taken, expected] = worker.pace;
+        worker.pace = [
+            0.99 * taken + busy.min(elapsed) + 1e-9,
+            0.99 * expected + lease.estimate.seconds + 1e-9,
+        ];
+        worker.showed_progress(now);
+        if let Some(open) = self.open.get_mut(&job) {
+            open.holders.retain(|&holder| holder != id);
+        }
+        self.withdraw(job)
+    }
+
+    /// Offers the jobs whose leases have run out to other workers. Call it a few times a second.
+    pub fn expire(&mut self, now: f64) {
+        let mut lapsed = Vec::new();
+        for (&id, worker) in &mut self.workers {
+            let earlier = lapsed.len();
+            for (&job, lease) in
+                worker.leases.iter_mut().filter(|(_, lease)| !lease.lapsed && now > lease.deadline)
+            {
+                lease.lapsed = true;
+                lapsed.push(job);
+                // A started game plays on, and may yet finish first.
+                if lease.pieces.is_none() {
+                    self.orders.entry(id).or_default().cancel.push(job);
+                }
+            }
+            if lapsed.len() > earlier
+                && now - worker.last_progress > LEASE
+                && now >= worker.benched_until
+            {
+                worker.benched_until = now + doubled(worker.strikes);
+                worker.strikes += 1;
+            }
+        }
+        for job in lapsed.into_iter().rev() {
+            if let Some(open) = self.open.get_mut(&job) {
+                open.lapses += 1;
+                self.requeue(job);
+            }
+        }
+    }
+
+    /// Hands out what can be handed out, and returns everything that the workers must be told.
+    pub fn dispatch(&mut self, now: f64) -> BTreeMap<WorkerId, Orders> {
+        if !self.queue.is_empty() {
+            self.assign(now);
+        }
+        std::mem::take(&mut self.orders)
+    }
+
+    pub fn unanswered(&self) -> usize {
+        self.open.len()
+    }
+
+    /// A worker's unanswered jobs, and whether it is doing anything about them.
+    pub fn standing(&self, worker: WorkerId) -> Option<(usize, bool)> {
+        self.workers.get(&worker).map(|worker| (worker.leases.len(), worker.strikes == 0))
+    }
+
+    fn assign(&mut self, now: f64) {
+        let trusted = || self.workers.iter().filter(|(_, worker)| worker.is_trusted(now));
+        let threads = trusted().map(|(_, worker)| worker.threads).sum::<usize>() as f64;
+        let fastest = trusted().map(|(_, worker)| worker.slowness()).fold(f64::INFINITY, f64::min);
+        let alone = self.workers.len() == 1;
+        // The bits of floats that are not negative sort as the floats do.
+        let turn = |id, worker: &Worker| Reverse((worker.load().max(0.0).to_bits(), id));
+        let with_room = trusted().filter(|(_, worker)| worker.has_room(PREFETCH));
+        let mut turns: BinaryHeap<_> = with_room.map(|(&id, worker)| turn(id, worker)).collect();
+
+        while let Some(Reverse((_, id))) = turns.pop() {
+            while self.queue.front().is_some_and(|job| !self.open.contains_key(job)) {
+                self.queue.pop_front();
+            }
+            let worker = self.workers.get_mut(&id).expect("it was just listed");
+            let is_new =
+                |job: &JobId| self.open.contains_key(job) && !worker.leases.contains_key(job);
+            let Some(place) = self.queue.iter().position(is_new) else { continue };
+            let job = self.queue[place];
+            let open = self.open.get_mut(&job).expect("it was just found");
+
+            // As the queue runs short, workers hold less, so that they all finish together.
+            let work_left = self.queued_seconds.max(0.0) / threads;
+            let prefetch = if alone { PREFETCH } else { PREFETCH.min(work_left) };
+            let would_finish_last = worker.slowness() > 4.0 * fastest
+                && open.estimate.seconds * worker.slowness() > work_left * fastest + PREFETCH;
+            if !worker.has_room(prefetch) || would_finish_last && open.lapses == 0 {
+                continue;
+            }
+            let mut estimate = open.estimate;
+            if open.lapses > 0 {
+                // The game itself may be the slow one, so from now on any progress will do.
+                estimate.seconds_per_piece = f64::INFINITY;
+            }
+            let term = doubled(open.lapses) + 4.0 * worker.round_trip;
+            let lease = Lease {
+                granted: now,
+                deadline: now + term,
+                term,
+                estimate,
+                pieces: None,
+                lapsed: false,
+            };
+            worker.leases.insert(job, lease);
+            worker.backlog += estimate.seconds;
+            open.holders.push(id);
+            open.queued = false;
+            self.queued_seconds -= estimate.seconds;
+            self.queue.remove(place);
+            self.orders.entry(id).or_default().jobs.push(job);
+            turns.push(turn(id, worker));
+        }
+    }
+
+    /// A lease that had lapsed has put its job back in the queue already.
+    fn release(&mut self, job: JobId, worker: WorkerId, requeue: bool) {
+        if let Some(open) = self.open.get_mut(&job) {
+            open.holders.retain(|&holder| holder != worker);
+            if requeue {
+                self.requeue(job);
+            }
+        }
+    }
+
+    fn requeue(&mut self, job: JobId) {
+        if let Some(open) = self.open.get_mut(&job).filter(|open| !open.queued) {
+            open.queued = true;
+            self.queued_seconds += open.estimate.seconds;
+            self.queue.push_front(job);
+        }
+    }
+}

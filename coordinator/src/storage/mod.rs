@@ -1,0 +1,27 @@
+//! The study folder. Its formats are described in `docs/files.md`.
+
+pub mod champion;
+pub mod checkpoint;
+pub mod files;
+pub mod folder;
+pub mod manifest;
+pub mod tables;
+
+use anyhow::{Result, ensure};
+
+pub use champion::Champion;
+pub use checkpoint::Checkpoint;
+pub use folder::{RunFolder, StudyFolder};
+pub use manifest::Manifest;
+
+/// What lies beside the conditions' folders.
+pub const RESERVED_NAMES: [&str; 6] =
+    ["study.toml", "manifest.json", "status.json", "lock", "report", "set-aside"];
+
+pub(crate) fn check_format(found: u32, newest: u32) -> Result<()> {
+    ensure!(
+        (1..=newest).contains(&found),
+        "`format` is {found}, and this version of neatris reads only up to {newest}; upgrade it"
+    );
+    Ok(())
+}

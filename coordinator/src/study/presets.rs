@@ -1,0 +1,31 @@
+//! The built-in study files. The first line of each describes it.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use neatris_shared::suggest;
+
+use super::{Override, Study};
+
+pub const ALL: &[(&str, &str)] = &[
+    ("quickstart", include_str!("../../presets/quickstart.toml")),
+    ("paper", include_str!("../../presets/paper.toml")),
+];
+
+pub fn text(name: &str) -> Option<&'static str> {
+    ALL.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name)).map(|(_, text)| *text)
+}
+
+pub fn hint(name: &str) -> String {
+    suggest::nearest(name, ALL.iter().map(|(name, _)| *name))
+}
+
+/// A preset, or else the study file at that path.
+pub fn open(study: &Path, overrides: &[Override]) -> Result<Study> {
+    let name = study.to_string_lossy();
+    match text(&name) {
+        Some(text) => Study::parse(&format!("the preset `{name}`"), text, overrides),
+        None if study.exists() => Study::read(study, overrides),
+        None => bail!("`{name}` is neither a file nor a preset; {}", hint(&name)),
+    }
+}

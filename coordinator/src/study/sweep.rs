@@ -1,0 +1,39 @@
+//! Expands a `[sweep]` table: every condition, with every combination of its lists.
+
+use anyhow::{Result, ensure};
+use toml::{Table, Value};
+
+use super::file::{Draft, MAX_CONDITIONS};
+use super::value::plain;
+
+/// `neat` with `population = [10, 50]` becomes `neat_population-10` and `neat_population-50`.
+pub(super) fn expand(mut drafts: Vec<Draft>, axes: &Table) -> Result<Vec<Draft>> {
+    // A name seeds its runs, so it must not depend on the order of the lines.
+    let mut axes: Vec<_> = axes.iter().collect();
+    axes.sort_by_key(|(key, _)| *key);
+    for (key, values) in axes {
+        let values = values.as_array().map_or(&[][..], |values| values);
+        ensure!(!values.is_empty(), "`{key}` must be a list of values, such as [1, 2]");
+        ensure!(
+            drafts.len() * values.len() <= MAX_CONDITIONS,
+            "makes more than {MAX_CONDITIONS} conditions"
+        );
+        let combinations =
+            drafts.iter().flat_map(|draft| values.iter().map(move |value| with(draft, key, value)));
+        drafts = combinations.collect::<Result<_>>()?;
+    }
+    Ok(drafts)
+}
+
+fn with(draft: &Draft, key: &str, value: &Value) -> Result<Draft> {
+    let mut draft = draft.clone();
+    draft.set(key, value)?;
+    // Read back, so that `1` and `1.0` give one name.
+    let value = match &draft.settings.to_table()[key] {
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("-"),
+        value => plain(value),
+    };
+    let joint = if draft.name.is_empty() { "" } else { "_" };
+    draft.name = format!("{}{joint}{key}-{value}", draft.name);
+    Ok(draft)
+}

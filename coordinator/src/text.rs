@@ -1,0 +1,60 @@
+//! Numbers, tables and commands as people read them.
+
+use std::path::Path;
+use std::time::Duration;
+
+/// With thousands separators, and a decimal only below 100.
+pub fn number(value: f64) -> String {
+    if value.abs() < 99.95 {
+        format!("{value:.1}")
+    } else {
+        let sign = if value < 0.0 { "-" } else { "" };
+        format!("{sign}{}", count(value.abs().round() as u64))
+    }
+}
+
+pub fn count(value: u64) -> String {
+    indicatif::HumanCount(value).to_string()
+}
+
+pub fn duration(seconds: f64) -> String {
+    let seconds = seconds.round() as u64;
+    let rounded = if seconds < 600 { seconds } else { seconds / 60 * 60 };
+    humantime::format_duration(Duration::from_secs(rounded)).to_string()
+}
+
+/// Aligned columns: the first to the left, the rest to the right.
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    let mut text = String::new();
+    for row in rows {
+        text += &format!("{:1$}", row[0], widths[0]);
+        for (cell, width) in row.iter().zip(widths).skip(1) {
+            text += &format!("  {cell:>width$}");
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// A path as one word of a shell command.
+pub fn shell_word(path: impl AsRef<Path>) -> String {
+    let path = path.as_ref().to_string_lossy();
+    shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
+}
+
+/// Text from another machine, made safe to show: one line, and not too long.
+pub fn printable(text: &str, limit: usize) -> String {
+    text.chars().take(limit).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// "1 worker", "2 workers".
+pub fn counted(how_many: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(how_many as u64), if how_many == 1 { "" } else { "s" })
+}

@@ -1,0 +1,114 @@
+//! The networks that play.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+/// No weight or bias is larger, so every sum is finite and the raw inputs' fit in 32 bits.
+pub const MAX_WEIGHT: f32 = 128.0;
+pub const MAX_NODES: usize = 100_000;
+pub const MAX_WEIGHTS: usize = 4_000_000;
+
+/// A feed-forward network of tanh neurons.
+///
+/// Nodes are numbered in order: the inputs, then each layer's neurons. The last layer is the one
+/// output, whose sum, without tanh, rates an afterstate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Network {
+    pub inputs: u32,
+    pub layers: Vec<Layer>,
+}
+
+/// Neurons that read the same sources. A NEAT network has one neuron in each layer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Layer {
+    /// Earlier nodes.
+    pub sources: Vec<u32>,
+    /// For each source, one weight per neuron. Zero is no link.
+    pub weights: Vec<f32>,
+    /// One per neuron.
+    pub biases: Vec<f32>,
+}
+
+impl Layer {
+    pub fn neurons(&self) -> usize {
+        self.biases.len()
+    }
+
+    /// Each source, with its weights to this layer's neurons.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, &[f32])> {
+        let sources = self.sources.iter().map(|&source| source as usize);
+        sources.zip(self.weights.chunks_exact(self.neurons()))
+    }
+
+    /// The links into one neuron, as (source, weight).
+    pub fn links_into(&self, neuron: usize) -> impl Iterator<Item = (usize, f32)> {
+        let links = self.rows().map(move |(source, weights)| (source, weights[neuron]));
+        links.filter(|&(_, weight)| weight != 0.0)
+    }
+}
+
+impl Network {
+    /// A weighted sum of the inputs.
+    pub fn linear(weights: &[f32]) -> Self {
+        let inputs = weights.len() as u32;
+        let sources = (0..inputs).collect();
+        Self {
+            inputs,
+            layers: vec![Layer { sources, weights: weights.to_vec(), biases: vec![0.0] }],
+        }
+    }
+
+    pub fn neurons(&self) -> usize {
+        self.layers.iter().map(Layer::neurons).sum()
+    }
+
+    /// Refuses anything that an evaluator could trip over.
+    pub fn check(&self) -> Result<()> {
+        let nodes = self.inputs as usize + self.neurons();
+        check_size(nodes, self.layers.iter().map(|layer| layer.weights.len()).sum())?;
+        ensure!(
+            self.layers.last().is_some_and(|layer| layer.neurons() == 1),
+            "`layers` must end with a layer of one neuron"
+        );
+        let mut earlier = self.inputs as usize;
+        let mut last_reader = vec![usize::MAX; nodes];
+        for (index, layer) in self.layers.iter().enumerate() {
+            ensure!(layer.neurons() > 0, "`layers[{index}].biases` is empty");
+            let wanted = layer.sources.len() * layer.neurons();
+            ensure!(
+                layer.weights.len() == wanted,
+                "`layers[{index}].weights` has {} values, but its sources and biases need {wanted}",
+                layer.weights.len()
+            );
+            for &source in &layer.sources {
+                ensure!(
+                    (source as usize) < earlier,
+                    "`layers[{index}].sources` has {source}, which is not an earlier node"
+                );
+                let reader = std::mem::replace(&mut last_reader[source as usize], index);
+                ensure!(reader != index, "`layers[{index}].sources` has {source} twice");
+            }
+            for (key, values) in [("weights", &layer.weights), ("biases", &layer.biases)] {
+                ensure!(in_range(values), "`layers[{index}].{key}` must lie within ±{MAX_WEIGHT}");
+            }
+            earlier += layer.neurons();
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn check_size(nodes: usize, weights: usize) -> Result<()> {
+    ensure!(nodes <= MAX_NODES, "the network has {nodes} nodes; the limit is {MAX_NODES}");
+    ensure!(
+        weights <= MAX_WEIGHTS,
+        "the network has {weights} weights; the limit is {MAX_WEIGHTS}"
+    );
+    Ok(())
+}
+
+/// False for NaN. A fold, unlike `all`, is vectorised.
+pub(crate) fn in_range(weights: &[f32]) -> bool {
+    weights.iter().fold(true, |all, weight| all & (weight.abs() <= MAX_WEIGHT))
+}

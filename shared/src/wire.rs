@@ -1,0 +1,145 @@
+//! Conversions to and from the protocol's messages.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Error, Result};
+use neatris_proto as proto;
+
+use crate::cppn::{Cppn, Function, Neuron};
+use crate::substrate::{Connection, Generated, Sheet, Substrate};
+use crate::{
+    Arithmetic, GameResult, Job, Layer, Movement, Network, Phenotype, Player, Rules, Seed,
+};
+
+impl Job {
+    pub fn to_wire(&self, id: u64) -> proto::Job {
+        let Rules { movement, height, step_cap } = self.rules;
+        let movement = match movement {
+            Movement::Full => proto::Movement::Full,
+            Movement::Drop => proto::Movement::Drop,
+        };
+        let arithmetic = match self.player.arithmetic {
+            Arithmetic::Plain => proto::Arithmetic::Plain,
+            Arithmetic::Paper => proto::Arithmetic::Paper,
+        };
+        let phenotype = match self.player.phenotype.clone() {
+            Phenotype::Listed(network) => proto::job::Phenotype::Listed(network.into()),
+            Phenotype::Generated(generated) => proto::job::Phenotype::Generated(generated.into()),
+        };
+        proto::Job {
+            id,
+            rules: Some(proto::Rules { movement: movement.into(), height, step_cap }),
+            seeds: self.seeds.iter().map(|seed| seed.0).collect(),
+            inputs: self.player.inputs.clone(),
+            arithmetic: arithmetic.into(),
+            phenotype: Some(phenotype),
+        }
+    }
+}
+
+/// The job is well formed, but has yet to pass [`Job::check`].
+impl TryFrom<proto::Job> for Job {
+    type Error = Error;
+
+    fn try_from(job: proto::Job) -> Result<Self> {
+        let proto::Rules { movement, height, step_cap } =
+            job.rules.context("the job has no rules")?;
+        let movement = match movement.try_into().context("unknown movement")? {
+            proto::Movement::Full => Movement::Full,
+            proto::Movement::Drop => Movement::Drop,
+        };
+        let arithmetic = match job.arithmetic.try_into().context("unknown arithmetic")? {
+            proto::Arithmetic::Plain => Arithmetic::Plain,
+            proto::Arithmetic::Paper => Arithmetic::Paper,
+        };
+        let phenotype = match job.phenotype.context("the job has no network")? {
+            proto::job::Phenotype::Listed(network) => Phenotype::Listed(network.into()),
+            proto::job::Phenotype::Generated(generated) => {
+                Phenotype::Generated(generated.try_into()?)
+            }
+        };
+        Ok(Self {
+            player: Arc::new(Player { inputs: job.inputs, arithmetic, phenotype }),
+            rules: Rules { movement, height, step_cap },
+            seeds: job.seeds.into_iter().map(Seed).collect(),
+        })
+    }
+}
+
+/// Converts both ways between two structs with the same fields.
+macro_rules! same_fields {
+    ($ours:ident, $theirs:ident: $($field:ident),+) => {
+        impl From<$ours> for proto::$theirs {
+            fn from(value: $ours) -> Self {
+                Self { $($field: value.$field),+ }
+            }
+        }
+
+        impl From<proto::$theirs> for $ours {
+            fn from(value: proto::$theirs) -> Self {
+                Self { $($field: value.$field),+ }
+            }
+        }
+    };
+}
+
+same_fields!(Layer, Layer: sources, weights, biases);
+same_fields!(Sheet, Sheet: width, height);
+same_fields!(Connection, Connection: from, to);
+same_fields!(GameResult, Game: score, steps, lines, pieces, trace);
+
+fn each<A: Into<B>, B>(items: Vec<A>) -> Vec<B> {
+    items.into_iter().map(Into::into).collect()
+}
+
+impl From<Network> for proto::Network {
+    fn from(network: Network) -> Self {
+        Self { inputs: network.inputs, layers: each(network.layers) }
+    }
+}
+
+impl From<proto::Network> for Network {
+    fn from(network: proto::Network) -> Self {
+        Self { inputs: network.inputs, layers: each(network.layers) }
+    }
+}
+
+impl From<Generated> for proto::Generated {
+    fn from(Generated { cppn, substrate }: Generated) -> Self {
+        let neuron = |Neuron { function, sources, weights }| proto::CppnNeuron {
+            function: function as i32,
+            sources,
+            weights,
+        };
+        Self {
+            neurons: cppn.neurons.into_iter().map(neuron).collect(),
+            outputs: cppn.outputs,
+            sheets: each(substrate.sheets),
+            input_sheets: substrate.input_sheets,
+            connections: each(substrate.connections),
+            threshold: substrate.threshold,
+        }
+    }
+}
+
+impl TryFrom<proto::Generated> for Generated {
+    type Error = Error;
+
+    fn try_from(generated: proto::Generated) -> Result<Self> {
+        let neuron = |proto::CppnNeuron { function, sources, weights }| {
+            let function =
+                *Function::ALL.get(function as usize).context("unknown CPPN function")?;
+            Ok(Neuron { function, sources, weights })
+        };
+        let neurons = generated.neurons.into_iter().map(neuron).collect::<Result<_>>()?;
+        Ok(Self {
+            cppn: Cppn { neurons, outputs: generated.outputs },
+            substrate: Substrate {
+                sheets: each(generated.sheets),
+                input_sheets: generated.input_sheets,
+                connections: each(generated.connections),
+                threshold: generated.threshold,
+            },
+        })
+    }
+}

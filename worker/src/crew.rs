@@ -1,0 +1,253 @@
+//! The threads that play jobs. They are apart from the network's, so a long game starves no ping.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::time::Instant;
+
+use anyhow::Result;
+use neatris_proto::{self as proto, outcome::Kind};
+use neatris_shared::{GameResult, Job};
+use tokio::sync::Notify;
+
+use crate::Turn;
+
+/// Keeps a report far below the coordinator's limit on messages.
+const GAMES_PER_REPORT: usize = 50_000;
+
+pub(crate) type Watcher<'a> = &'a mut dyn FnMut(Turn) -> ControlFlow<()>;
+type Play = dyn Fn(&Job, Watcher) -> Result<Vec<GameResult>> + Send + Sync;
+
+/// Dropping the crew abandons its jobs and ends its threads.
+pub(crate) struct Crew(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    work_arrived: Condvar,
+    /// There is an outcome to report.
+    outcome_ready: Notify,
+    /// And no job is waiting, so the report should not wait for company.
+    running_dry: Notify,
+    play: Box<Play>,
+}
+
+#[derive(Default)]
+struct State {
+    waiting: VecDeque<(proto::Job, Instant)>,
+    running: HashMap<u64, Arc<Running>>,
+    done: VecDeque<(proto::Outcome, Instant)>,
+    dismissed: bool,
+}
+
+#[derive(Default)]
+struct Running {
+    pieces: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Crew {
+    pub fn start(threads: usize, play: Box<Play>) -> Result<Self> {
+        let crew = Self(Arc::new(Shared {
+            state: Mutex::default(),
+            work_arrived: Condvar::new(),
+            outcome_ready: Notify::new(),
+            running_dry: Notify::new(),
+            play,
+        }));
+        for _ in 0..threads {
+            let shared = crew.0.clone();
+            std::thread::Builder::new().name("games".into()).spawn(move || shared.work())?;
+        }
+        Ok(crew)
+    }
+
+    pub fn obey(&self, orders: proto::Orders) {
+        let now = Instant::now();
+        let mut state = self.0.lock();
+        state.waiting.extend(orders.jobs.into_iter().map(|job| (job, now)));
+        for id in orders.cancel {
+            if let Some(running) = state.running.get(&id) {
+                running.cancelled.store(true, Relaxed);
+            } else if let Some(place) = state.waiting.iter().position(|(job, _)| job.id == id) {
+                state.waiting.remove(place);
+                let kind = Some(Kind::Cancelled(proto::Empty {}));
+                self.0.finish(
+                    &mut state,
+                    proto::Outcome { job: id, kind, ..Default::default() },
+                    now,
+                );
+            }
+        }
+        drop(state);
+        self.0.work_arrived.notify_all();
+    }
+
+    pub async fn outcome_ready(&self) {
+        self.0.outcome_ready.notified().await;
+    }
+
+    pub async fn running_dry(&self) {
+        self.0.running_dry.notified().await;
+    }
+
+    /// The outcomes since the last report, and the progress of the jobs being played.
+    pub fn report(&self) -> proto::Report {
+        let mut state = self.0.lock();
+        let (mut outcomes, mut games) = (Vec::new(), 0);
+        while games < GAMES_PER_REPORT
+            && let Some((mut outcome, arrived)) = state.done.pop_front()
+        {
+            games +=
+                if let Some(Kind::Played(played)) = &outcome.kind { played.games.len() } else { 1 };
+            outcome.held_nanos = arrived.elapsed().as_nanos() as u64;
+            outcomes.push(outcome);
+        }
+        if !state.done.is_empty() {
+            self.0.outcome_ready.notify_one();
+        }
+        let progress = |(&job, running): (&u64, &Arc<Running>)| proto::Progress {
+            job,
+            pieces: running.pieces.load(Relaxed),
+        };
+        proto::Report { outcomes, progress: state.running.iter().map(progress).collect() }
+    }
+}
+
+impl Drop for Crew {
+    fn drop(&mut self) {
+        let mut state = self.0.lock();
+        state.dismissed = true;
+        state.running.values().for_each(|running| running.cancelled.store(true, Relaxed));
+        self.0.work_arrived.notify_all();
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("no thread panics while it holds the lock")
+    }
+
+    fn work(&self) {
+        let mut state = self.lock();
+        while !state.dismissed {
+            let Some((job, arrived)) = state.waiting.pop_front() else {
+                state = self
+                    .work_arrived
+                    .wait(state)
+                    .expect("no thread panics while it holds the lock");
+                continue;
+            };
+            let (id, running) = (job.id, Arc::<Running>::default());
+            state.running.insert(id, running.clone());
+            drop(state);
+            let started = Instant::now();
+            let kind = Some(self.attempt(job, &running));
+            let busy_nanos = started.elapsed().as_nanos() as u64;
+            state = self.lock();
+            state.running.remove(&id);
+            self.finish(
+                &mut state,
+                proto::Outcome { job: id, kind, busy_nanos, held_nanos: 0 },
+                arrived,
+            );
+        }
+    }
+
+    fn attempt(&self, job: proto::Job, running: &Running) -> Kind {
+        let mut pieces = 0;
+        let mut watcher = |_: Turn| {
+            pieces += 1;
+            running.pieces.store(pieces, Relaxed);
+            if running.cancelled.load(Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        match catch_unwind(AssertUnwindSafe(|| (self.play)(&job.try_into()?, &mut watcher))) {
+            _ if running.cancelled.load(Relaxed) => Kind::Cancelled(proto::Empty {}),
+            Ok(Ok(games)) => {
+                Kind::Played(proto::Games { games: games.into_iter().map(Into::into).collect() })
+            }
+            Ok(Err(error)) => Kind::Failure(format!("{error:#}")),
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+                Kind::Failure(format!("the game panicked: {text}"))
+            }
+        }
+    }
+
+    fn finish(&self, state: &mut State, outcome: proto::Outcome, arrived: Instant) {
+        if state.done.is_empty() {
+            self.outcome_ready.notify_one();
+        }
+        if state.waiting.is_empty() {
+            self.running_dry.notify_one();
+        }
+        state.done.push_back((outcome, arrived));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use neatris_shared::{Arithmetic, Network, Phenotype, Player, Rules, Seed};
+
+    use super::*;
+
+    fn job(id: u64, step_cap: u64) -> proto::Job {
+        let weights = [-1.0, 1.0, -1.0, -1.0, -4.0, -1.0, 0.0, 0.0, 0.0];
+        let phenotype = Phenotype::Listed(Network::linear(&weights));
+        let player =
+            Arc::new(Player { inputs: "thiery".into(), arithmetic: Arithmetic::Plain, phenotype });
+        Job { player, rules: Rules { step_cap, ..Rules::default() }, seeds: vec![Seed(id); 1000] }
+            .to_wire(id)
+    }
+
+    async fn outcomes(crew: &Crew, count: usize) -> Vec<(u64, Kind)> {
+        let mut outcomes = Vec::new();
+        while outcomes.len() < count {
+            crew.outcome_ready().await;
+            outcomes.extend(
+                crew.report().outcomes.into_iter().map(|done| (done.job, done.kind.unwrap())),
+            );
+        }
+        outcomes
+    }
+
+    fn crew_that_panics_at_cap(fatal_cap: u64) -> Crew {
+        let play = move |job: &Job, watcher: Watcher| {
+            assert!(job.rules.step_cap != fatal_cap, "a bug");
+            crate::play_watched(fearless_simd::Level::new(), job, watcher)
+        };
+        Crew::start(1, Box::new(play)).unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_panic_is_reported_and_the_thread_plays_on() {
+        let crew = crew_that_panics_at_cap(13);
+        crew.obey(proto::Orders { jobs: vec![job(1, 13), job(2, 10)], cancel: vec![] });
+        let outcomes = outcomes(&crew, 2).await;
+        assert_eq!(outcomes[0], (1, Kind::Failure("the game panicked: a bug".into())));
+        assert!(matches!(&outcomes[1], (2, Kind::Played(played)) if played.games.len() == 1000));
+    }
+
+    #[tokio::test]
+    async fn a_long_game_shows_progress_and_can_be_cancelled() {
+        let crew = crew_that_panics_at_cap(0);
+        crew.obey(proto::Orders { jobs: vec![job(1, 1 << 40), job(2, 1 << 40)], cancel: vec![] });
+        while !crew
+            .report()
+            .progress
+            .iter()
+            .any(|progress| progress.job == 1 && progress.pieces > 100)
+        {
+            std::thread::yield_now();
+        }
+        crew.obey(proto::Orders { jobs: vec![], cancel: vec![2, 1] });
+        let cancelled = Kind::Cancelled(proto::Empty {});
+        assert_eq!(outcomes(&crew, 2).await, [(2, cancelled.clone()), (1, cancelled)]);
+    }
+}

@@ -1,0 +1,16 @@
+//! The game: see `docs/rules.md`.
+
+pub mod afterstates;
+pub mod board;
+mod choice;
+pub mod movegen;
+pub mod piece;
+pub mod placement;
+pub(crate) mod play;
+mod shape;
+
+pub use afterstates::Afterstates;
+pub use board::Board;
+pub use movegen::{Move, moves};
+pub use piece::Piece;
+pub use placement::Placement;

@@ -1,0 +1,247 @@
+//! Finds every placement of a piece, and what the chosen one costs in steps.
+//!
+//! Until it locks, a piece falls one row a step. So the poses that it can have in one row follow
+//! from those in the row above, and no search queue is needed.
+
+use fearless_simd::{Level, prelude::*, u8x16, u32x16};
+use neatris_shared::rules::WIDTH;
+use neatris_shared::{Movement, Rules};
+
+use super::shape::{ENTRY_COLUMN, ENTRY_POSE, Poses, SHAPES, Shape, steer};
+use super::{Afterstates, Board, Piece, Placement};
+
+/// 34 poses can each lock in every other row at most, and a whole vector is stored at a time.
+const MAX_PLACEMENTS: usize = 512;
+
+#[repr(align(64))]
+pub(super) struct Movegen {
+    /// An empty placement, then the straight drops, then the tucks under overhangs.
+    placements: [u32; MAX_PLACEMENTS],
+    count: usize,
+    rules: Rules,
+    shapes: &'static [Shape; 7],
+    shape: &'static Shape,
+    /// The poses that the piece can have when it comes level with the top of the stack.
+    reached_in_sky: Poses,
+    /// For each row of the centre: the poses that fit, and those that a step can start from.
+    fits: [Poses; 32],
+    reach: [Poses; 32],
+}
+
+impl Movegen {
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            placements: [0; MAX_PLACEMENTS],
+            count: 0,
+            rules,
+            shapes: &SHAPES,
+            shape: &SHAPES[0],
+            reached_in_sky: 0,
+            fits: [0; 32],
+            reach: [0; 32],
+        }
+    }
+
+    /// The placements in whole vectors. Only those marked legal can be chosen.
+    #[inline(always)]
+    pub fn placements<S: Simd>(&self) -> &[u32] {
+        &self.placements[..self.count.next_multiple_of(S::u32s::LEN)]
+    }
+
+    #[inline(always)]
+    pub fn generate<S: Simd>(&mut self, simd: S, board: &Board, piece: Piece) {
+        let shape = &self.shapes[piece as usize];
+        self.shape = shape;
+        self.count = shape.drops.lanes;
+        if self.rules.movement == Movement::Drop {
+            return self.add_drops(simd, board, shape.distinct);
+        }
+        let entry_cells = board.columns[ENTRY_COLUMN - 2..].iter().zip(shape.entry_cells);
+        let lid = self.rules.height - 2;
+        if entry_cells.fold(0, |all, (column, cells)| all | column >> lid & cells) != 0 {
+            self.count = 0;
+            return;
+        }
+        let dropped = self.descend(simd, board);
+        self.add_drops(simd, board, dropped);
+        self.placements[self.count..][..S::u32s::LEN].fill(0);
+    }
+
+    /// The row of the entering piece's centre.
+    #[inline(always)]
+    fn entry_row(&self) -> u32 {
+        self.rules.height - 1 - self.shape.entry_rise
+    }
+
+    /// Follows the piece down the stack. Adds the tucks, and returns the poses that can lock where
+    /// a straight drop would.
+    #[inline(always)]
+    fn descend<S: Simd>(&mut self, simd: S, board: &Board) -> Poses {
+        let (shape, entry) = (self.shape, self.entry_row());
+        // With its centre this high, every cell of the piece is above the stack.
+        let mut y = board.top() + 2;
+        let mut rows = FitsByRow::new(simd, board, y);
+        let mut reach = entry.checked_sub(y).map_or(0, |steps| shape.sky[steps as usize]);
+        self.reached_in_sky = reach;
+        let (mut fits, mut unroofed, mut dropped) = (shape.inside, shape.inside, 0);
+        loop {
+            if y == entry {
+                reach = ENTRY_POSE;
+                fits &= shape.under_the_lid();
+            }
+            self.fits[y as usize % 32] = fits;
+            self.reach[y as usize % 32] = reach;
+            let steered = steer(reach) & fits;
+            fits = rows.next_below(shape);
+            let locked = steered & !fits & shape.distinct;
+            dropped |= locked & unroofed;
+            let mut tucked = locked & !unroofed;
+            while tucked != 0 {
+                let pose = tucked.trailing_zeros() as usize;
+                let bottom = y - shape.depths[pose / 16];
+                self.placements[self.count] =
+                    shape.placements[pose].0 | bottom << Placement::BOTTOM_SHIFT | Placement::LEGAL;
+                self.count += 1;
+                tucked &= tucked - 1;
+            }
+            unroofed &= fits;
+            reach = steered & fits;
+            if reach == 0 && y <= entry {
+                return dropped;
+            }
+            y -= 1;
+        }
+    }
+
+    /// Lets every distinct pose fall from above. Those in `allowed` that stay on the board are legal.
+    #[inline(always)]
+    fn add_drops<S: Simd>(&mut self, simd: S, board: &Board, allowed: Poses) {
+        let drops = &self.shape.drops;
+        let mut heights = [0; 2];
+        for (x, column) in board.columns.iter().enumerate() {
+            heights[x / 8] |= u64::from(u32::BITS - column.leading_zeros()) << (8 * (x % 8));
+        }
+        let heights: u8x16<S> = fearless_simd::u64x2::simd_from(simd, heights).bitcast();
+        let heights = S::u8s::block_splat(heights);
+        let splat = |value| S::u32s::splat(simd, value);
+        let lanes = S::u32s::LEN;
+        for start in (0..drops.lanes).step_by(lanes) {
+            let load = |table: &[u32]| S::u32s::from_slice(simd, &table[start..start + lanes]);
+            let placements = load(&drops.placements);
+            let beneath = heights.swizzle_dyn_within_blocks(load(&drops.columns).to_bytes());
+            let rests: S::u32s = beneath.saturating_sub(load(&drops.gaps).to_bytes()).bitcast();
+            let rests: S::u32s = rests.to_bytes().max((rests >> 16).to_bytes()).bitcast();
+            let bottom = rests.to_bytes().max((rests >> 8).to_bytes()).bitcast::<S::u32s>() & 0xff;
+
+            let pose = placements >> Placement::POSE_SHIFT;
+            let half =
+                (pose & 32).simd_eq(0).select(splat(allowed as u32), splat((allowed >> 32) as u32));
+            let legal = half >> (pose & 31) << 31;
+            let height = load(&drops.heights);
+            let on_board = (bottom + height).cast_signed().simd_le(self.rules.height as i32);
+            let placed =
+                placements | bottom << Placement::BOTTOM_SHIFT | on_board.select(legal, splat(0));
+            // Lanes with no piece: the first stays empty, and the rest may hold tucks by now.
+            let slot = &mut self.placements[start..start + lanes];
+            let lane = S::i32s::from_fn(simd, |lane| lane as i32) + start as i32;
+            let kept =
+                lane.simd_lt(self.count as i32).select(S::u32s::from_slice(simd, slot), splat(0));
+            height.simd_eq(0).select(kept, placed).store_slice(slot);
+        }
+    }
+
+    /// The length of the shortest way to a placement of the last piece, and one step to bring in
+    /// the next.
+    #[inline(always)]
+    pub fn steps(&self, placement: Placement, board: &Board) -> u64 {
+        if self.rules.movement == Movement::Drop {
+            return 1;
+        }
+        let pose = placement.pose();
+        let has_pose = |poses: Poses| poses >> pose & 1 == 1;
+        let (entry, sky) = (self.entry_row(), board.top() + 2);
+        // The last action is a drop from the highest row in the clear shaft above the placement
+        // at which the piece can have this pose. Failing that, it steers into place.
+        let mut last_action = placement.bottom() + self.shape.depths[pose / 16];
+        let mut y = last_action;
+        while y <= entry.min(sky) && has_pose(self.fits[y as usize % 32]) {
+            last_action = if has_pose(self.reach[y as usize % 32]) { y } else { last_action };
+            y += 1;
+        }
+        let steps_before = if last_action == sky && has_pose(self.reached_in_sky) {
+            self.shape.sky_steps[pose].into()
+        } else {
+            entry - last_action
+        };
+        u64::from(steps_before) + 2
+    }
+}
+
+/// The poses that fit, for one row of the centre after another.
+struct FitsByRow<S: Simd> {
+    /// The columns, shifted so that the next row to read is the sign bit.
+    columns: u32x16<S>,
+    /// What the rows read so far block, for the next three rows of the centre.
+    blocked: [Poses; 3],
+}
+
+impl<S: Simd> FitsByRow<S> {
+    /// `centre` is two rows above the stack.
+    #[inline(always)]
+    fn new(simd: S, board: &Board, centre: u32) -> Self {
+        // Two spare lanes on the left let a pose reach two columns leftward.
+        let columns = u32x16::from_fn(simd, |lane| match lane.checked_sub(2) {
+            Some(x) if x < WIDTH => board.columns[x] << 3 | 0b111,
+            _ => 0,
+        });
+        Self { columns: columns << (31 - centre), blocked: [0; 3] }
+    }
+
+    #[inline(always)]
+    fn next_below(&mut self, shape: &Shape) -> Poses {
+        const EVERY_ROTATION: u64 = 0x0001_0001_0001_0001;
+        let row = self.columns.cast_signed().simd_lt(0).to_bitmask() * EVERY_ROTATION;
+        self.columns += self.columns;
+        // Only I reaches two cells from its centre, so the corners of `covering` are empty.
+        let blocks = |dy: usize, dxs: std::ops::Range<usize>| {
+            dxs.fold(0, |all, dx| all | row >> dx & shape.covering[dy][dx])
+        };
+        let [next, second, third] = self.blocked;
+        self.blocked = [second | blocks(1, 1..4), third | blocks(2, 0..4), blocks(3, 1..4)];
+        shape.inside & !(next | blocks(0, 2..3))
+    }
+}
+
+/// One afterstate, at its lowest cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Move {
+    pub board: Board,
+    pub lines: u32,
+    pub steps: u64,
+}
+
+/// Every afterstate of a piece, before any is passed over.
+pub fn moves(level: Level, rules: Rules, board: &Board, piece: Piece) -> Vec<Move> {
+    neatris_shared::dispatch!(level, simd => list_moves(simd, rules, board, piece))
+}
+
+#[fearless_simd_macros::simd]
+fn list_moves<S: Simd>(simd: S, rules: Rules, board: &Board, piece: Piece) -> Vec<Move> {
+    let mut movegen = Movegen::new(rules);
+    movegen.generate(simd, board, piece);
+    let mut moves = Vec::new();
+    for placements in movegen.placements::<S>().chunks_exact(S::u32s::LEN) {
+        let afterstates =
+            Afterstates::new(simd, board, rules.height, S::u32s::from_slice(simd, placements));
+        moves.extend(super::afterstates::set_bits(afterstates.legal().to_bitmask()).map(|lane| {
+            Move {
+                board: afterstates.board(lane),
+                lines: afterstates.lines(lane),
+                steps: movegen.steps(afterstates.placement(lane), board),
+            }
+        }));
+    }
+    moves.sort_unstable();
+    moves.dedup_by_key(|found| found.board);
+    moves
+}

@@ -1,0 +1,26 @@
+//! The screen itself: a plane of blocks (1) and a plane of holes (−1).
+
+use fearless_simd::prelude::*;
+use neatris_shared::rules::{MAX_HEIGHT, WIDTH};
+use neatris_shared::substrate::Sheet;
+use neatris_shared::{Arithmetic, Network};
+
+use super::{Description, InputSet};
+use crate::evaluate::{self, Rater};
+
+const SCREEN: Sheet = Sheet { width: WIDTH as u32, height: MAX_HEIGHT };
+
+pub struct Raw;
+
+impl InputSet for Raw {
+    const DESCRIPTION: Description = Description {
+        name: "raw",
+        sheets: &[("blocks", SCREEN), ("holes", SCREEN)],
+        hidden: SCREEN,
+        rates_moves: false,
+    };
+
+    fn rater<S: Simd>(simd: S, network: &Network, arithmetic: Arithmetic) -> Box<dyn Rater<S>> {
+        evaluate::screen::rater(simd, network, arithmetic)
+    }
+}
