@@ -20,6 +20,24 @@ pub enum Arithmetic {
     Paper,
 }
 
+impl Arithmetic {
+    /// What an input of 1 becomes.
+    pub fn one(self) -> f32 {
+        match self {
+            Self::Plain => 1.0,
+            Self::Paper => 0.761_594_2,
+        }
+    }
+
+    /// Ratings beyond plus or minus this tie.
+    pub fn rating_limit(self) -> f32 {
+        match self {
+            Self::Plain => f32::MAX,
+            Self::Paper => 19.0,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Phenotype {

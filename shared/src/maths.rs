@@ -5,8 +5,8 @@
 
 use fearless_simd::prelude::*;
 
-/// What an input of 1 becomes under the paper's arithmetic.
-pub const TANH_ONE: f32 = 0.761_594_2;
+/// Beyond this, [`tanh`] is flat.
+pub const TANH_REACH: f32 = 6.0;
 
 /// Highest power first.
 #[inline(always)]
@@ -26,7 +26,11 @@ pub fn clamp<S: Simd, V: SimdFloat<S, Element = f32>>(x: V, low: f32, high: f32)
 /// Within 2e-5 of tanh.
 #[inline(always)]
 pub fn tanh<S: Simd, V: SimdFloat<S, Element = f32>>(x: V) -> V {
-    let x = clamp(x, -6.0, 6.0);
+    tanh_within_reach(clamp(x, -TANH_REACH, TANH_REACH))
+}
+
+#[inline(always)]
+pub fn tanh_within_reach<S: Simd, V: SimdFloat<S, Element = f32>>(x: V) -> V {
     let square = x * x;
     let numerator = polynomial(square, [0.001_514_953_2, 0.114_843_38, 1.0]);
     let denominator = polynomial(square, [5.628_755_8e-5, 0.017_614_432, 0.448_134_03, 1.0]);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use fearless_simd::Level;
 use neatris_shared::cppn::{self, Cppn};
 use neatris_shared::substrate::{Generated, Substrate};
-use neatris_shared::{Arithmetic, Layer, Network, Phenotype, Player, maths, simd};
+use neatris_shared::{Arithmetic, Layer, Network, Phenotype, Player, simd};
 use neatris_worker::inputs::{self, Description};
 
 use super::{Genome, Link, Neuron};
@@ -51,10 +51,6 @@ impl Encoding {
     /// Links from the constant input become biases.
     fn direct(&self, genome: &Genome) -> Network {
         let constant_id = genome.inputs - 1;
-        let constant = match self.arithmetic {
-            Arithmetic::Plain => 1.0,
-            Arithmetic::Paper => maths::TANH_ONE,
-        };
         let numbering = Numbering::new(genome, constant_id);
         let layer = |(_, links): (&Neuron, &[Link])| {
             let (sources, weights) =
@@ -62,7 +58,7 @@ impl Encoding {
             let mut layer = Layer { sources, weights, biases: vec![0.0] };
             for link in links {
                 if link.from == constant_id {
-                    layer.biases[0] = link.weight * constant;
+                    layer.biases[0] = link.weight * self.arithmetic.one();
                 } else {
                     layer.sources.push(numbering.source(link));
                     layer.weights.push(link.weight);

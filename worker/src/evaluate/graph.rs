@@ -8,6 +8,24 @@ use neatris_shared::{Network, maths};
 pub(super) const TILE: usize = 5;
 pub(super) type Tile<S> = [<S as Simd>::f32s; TILE];
 
+/// Makes the number of vectors in use a constant, so that their sums stay in registers.
+macro_rules! with_tile_length {
+    ($length:expr, $name:ident => $body:expr) => {
+        with_tile_length!($length, $name => $body; 1, 2, 3, 4, 5)
+    };
+    ($length:expr, $name:ident => $body:expr; $($each:literal),+) => {
+        match $length {
+            $($each => {
+                const $name: usize = $each;
+                $body
+            })+
+            _ => unreachable!("a tile has one to five vectors"),
+        }
+    };
+}
+
+pub(super) use with_tile_length;
+
 #[derive(Clone, Copy)]
 struct Link {
     source: u32,
@@ -65,13 +83,7 @@ impl<S: Simd> Graph<S> {
     /// Rates the first `ratings.len()` vectors of the tile.
     #[inline(always)]
     pub fn run(&mut self, simd: S, ratings: &mut [S::f32s]) {
-        match ratings.len() {
-            1 => self.run_vectors::<1>(simd, ratings),
-            2 => self.run_vectors::<2>(simd, ratings),
-            3 => self.run_vectors::<3>(simd, ratings),
-            4 => self.run_vectors::<4>(simd, ratings),
-            _ => self.run_vectors::<TILE>(simd, ratings),
-        }
+        with_tile_length!(ratings.len(), N => self.run_vectors::<N>(simd, ratings));
     }
 
     #[simd]

@@ -1,13 +1,13 @@
 //! Networks, prepared to rate afterstates quickly.
 //!
-//! A sparse network runs as a `graph`, with one afterstate in each lane. One with a single dense
-//! hidden layer runs as `wide`, with one neuron in each lane, and adds up only the inputs that a
-//! placement changes. Which way is taken depends on the network alone, never on the CPU.
+//! Any network can run as a `graph`, with one afterstate in each lane. One with a single dense
+//! hidden layer has faster ways, with one neuron in each lane. Which way is taken depends on the
+//! network alone, never on the CPU.
 
+mod dense;
 mod graph;
-pub mod measured;
-pub mod screen;
-mod wide;
+pub(crate) mod measured;
+pub(crate) mod screen;
 
 use fearless_simd::prelude::*;
 
@@ -15,6 +15,7 @@ use crate::game::Afterstates;
 pub use measured::Inputs;
 
 pub trait Rater<S: Simd> {
-    /// Rates the legal afterstates of one piece. The other lanes' ratings mean nothing.
+    /// Rates the afterstates of one piece. The best of the legal ones get their true ratings; the
+    /// others may get anything lower, and the illegal ones anything at all.
     fn rate(&mut self, simd: S, afterstates: &[Afterstates<S>], ratings: &mut [S::f32s]);
 }

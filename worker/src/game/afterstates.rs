@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use neatris_shared::rules::WIDTH;
 
-use super::shape::{ENTRY_COLUMN, SHAPES};
+use super::shape::{ENTRY_COLUMN, ENTRY_ROWS, SHAPES};
 use super::{Board, Placement};
 
 /// One vector of afterstates. A piece has a few of these, and the first lane of the first is the
@@ -70,6 +70,16 @@ impl<S: Simd> Afterstates<S> {
         self.placements >> Placement::BOTTOM_SHIFT & 31
     }
 
+    #[inline(always)]
+    pub(crate) fn highest_legal(simd: S, afterstates: &[Self], ratings: &[S::f32s]) -> f32 {
+        let mut highest = S::f32s::splat(simd, f32::MIN);
+        for (vector, &ratings) in afterstates.iter().zip(ratings) {
+            highest = vector.legal().select(highest.max(ratings), highest);
+        }
+        // Adding 0 turns −0, which CPUs order differently, into 0.
+        highest.reduce_max() + 0.0
+    }
+
     /// The legal afterstates into which some piece could enter.
     #[inline(always)]
     pub(super) fn enterable(&self) -> S::mask32s {
@@ -78,7 +88,7 @@ impl<S: Simd> Afterstates<S> {
         for shape in SHAPES.iter() {
             let mut overlap = none;
             for (&column, cells) in self.columns[ENTRY_COLUMN - 2..].iter().zip(shape.entry_cells) {
-                overlap |= column & (cells << (self.height - 2));
+                overlap |= column & (cells << (self.height - ENTRY_ROWS));
             }
             enterable |= overlap.simd_eq(0);
         }
@@ -91,7 +101,7 @@ impl<S: Simd> Afterstates<S> {
     }
 
     #[inline(always)]
-    pub(super) fn board(&self, lane: usize) -> Board {
+    pub(crate) fn board(&self, lane: usize) -> Board {
         Board { columns: std::array::from_fn(|x| self.columns[x][lane]) }
     }
 
@@ -101,8 +111,45 @@ impl<S: Simd> Afterstates<S> {
     }
 
     #[inline(always)]
-    pub(super) fn placement(&self, lane: usize) -> Placement {
+    pub(crate) fn placement(&self, lane: usize) -> Placement {
         Placement(self.placements[lane])
+    }
+}
+
+/// Some of a piece's afterstates, as (vector, lane).
+#[derive(Default)]
+pub(crate) struct Lanes(Vec<(usize, usize)>);
+
+impl Lanes {
+    /// Becomes the legal afterstates rated at least `mark`.
+    #[inline(always)]
+    pub fn reaching<S: Simd>(
+        &mut self,
+        afterstates: &[Afterstates<S>],
+        ratings: &[S::f32s],
+        mark: f32,
+    ) {
+        let lanes = S::f32s::LEN;
+        self.0.clear();
+        // One word for many vectors spares a guess at which of them has such a lane.
+        let mut bits = 0;
+        for (index, (vector, ratings)) in afterstates.iter().zip(ratings).enumerate() {
+            bits |= (ratings.simd_ge(mark) & vector.legal()).to_bitmask() << (index * lanes % 64);
+            if (index + 1) * lanes % 64 == 0 || index + 1 == afterstates.len() {
+                for bit in set_bits(std::mem::take(&mut bits)) {
+                    self.0.push(((index * lanes / 64 * 64 + bit) / lanes, bit % lanes));
+                }
+            }
+        }
+    }
+}
+
+impl std::ops::Deref for Lanes {
+    type Target = [(usize, usize)];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 

@@ -40,6 +40,12 @@ impl Board {
         self.columns[x] >> y & 1 == 1
     }
 
+    /// The row of a column's top filled cell plus one, or 0.
+    #[inline(always)]
+    pub fn height(&self, x: usize) -> u32 {
+        u32::BITS - self.columns[x].leading_zeros()
+    }
+
     /// The height of the highest column.
     #[inline(always)]
     pub fn top(&self) -> u32 {

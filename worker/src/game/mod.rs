@@ -8,6 +8,7 @@ pub mod piece;
 pub mod placement;
 pub(crate) mod play;
 mod shape;
+mod stack;
 
 pub use afterstates::Afterstates;
 pub use board::Board;

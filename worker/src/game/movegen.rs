@@ -3,11 +3,11 @@
 //! Until it locks, a piece falls one row a step. So the poses that it can have in one row follow
 //! from those in the row above, and no search queue is needed.
 
-use fearless_simd::{Level, prelude::*, u8x16, u32x16};
-use neatris_shared::rules::WIDTH;
+use fearless_simd::{Level, prelude::*};
 use neatris_shared::{Movement, Rules};
 
-use super::shape::{ENTRY_COLUMN, ENTRY_POSE, Poses, SHAPES, Shape, steer};
+use super::shape::{ENTRY_COLUMN, ENTRY_POSE, ENTRY_ROWS, Poses, SHAPES, Shape, steer};
+use super::stack::Stack;
 use super::{Afterstates, Board, Piece, Placement};
 
 /// 34 poses can each lock in every other row at most, and a whole vector is stored at a time.
@@ -21,7 +21,9 @@ pub(super) struct Movegen {
     rules: Rules,
     shapes: &'static [Shape; 7],
     shape: &'static Shape,
-    /// The poses that the piece can have when it comes level with the top of the stack.
+    /// The lowest row of the centre at which the whole piece is above the stack, and the poses that
+    /// it can have by then.
+    sky_row: u32,
     reached_in_sky: Poses,
     /// For each row of the centre: the poses that fit, and those that a step can start from.
     fits: [Poses; 32],
@@ -36,6 +38,7 @@ impl Movegen {
             rules,
             shapes: &SHAPES,
             shape: &SHAPES[0],
+            sky_row: 0,
             reached_in_sky: 0,
             fits: [0; 32],
             reach: [0; 32],
@@ -53,18 +56,33 @@ impl Movegen {
         let shape = &self.shapes[piece as usize];
         self.shape = shape;
         self.count = shape.drops.lanes;
+        let stack = Stack::new(simd, board);
         if self.rules.movement == Movement::Drop {
-            return self.add_drops(simd, board, shape.distinct);
+            return self.add_drops(simd, &stack, shape.distinct);
         }
-        let entry_cells = board.columns[ENTRY_COLUMN - 2..].iter().zip(shape.entry_cells);
-        let lid = self.rules.height - 2;
-        if entry_cells.fold(0, |all, (column, cells)| all | column >> lid & cells) != 0 {
+        self.sky_row = stack.top() + 2;
+        if self.is_near_the_top(0) && !self.can_enter(board) {
             self.count = 0;
             return;
         }
-        let dropped = self.descend(simd, board);
-        self.add_drops(simd, board, dropped);
+        let steps_in_sky = self.entry_row().checked_sub(self.sky_row);
+        self.reached_in_sky = steps_in_sky.map_or(0, |steps| shape.sky[steps as usize]);
+        let only_drops = shape.distinct & !self.reached_in_sky == 0 && !stack.has_overhang();
+        let dropped = if only_drops { shape.distinct } else { self.descend(&stack) };
+        self.add_drops(simd, &stack, dropped);
         self.placements[self.count..][..S::u32s::LEN].fill(0);
+    }
+
+    /// Whether the stack, were it this much higher, could be in the way of an entering piece.
+    #[inline(always)]
+    pub fn is_near_the_top(&self, more_rows: u32) -> bool {
+        self.rules.movement == Movement::Full
+            && self.sky_row - 2 + more_rows + ENTRY_ROWS > self.rules.height
+    }
+
+    fn can_enter(&self, board: &Board) -> bool {
+        let mut columns = board.columns[ENTRY_COLUMN - 2..].iter().zip(self.shape.entry_cells);
+        columns.all(|(column, cells)| column >> (self.rules.height - ENTRY_ROWS) & cells == 0)
     }
 
     /// The row of the entering piece's centre.
@@ -76,13 +94,10 @@ impl Movegen {
     /// Follows the piece down the stack. Adds the tucks, and returns the poses that can lock where
     /// a straight drop would.
     #[inline(always)]
-    fn descend<S: Simd>(&mut self, simd: S, board: &Board) -> Poses {
+    fn descend<S: Simd>(&mut self, stack: &Stack<S>) -> Poses {
         let (shape, entry) = (self.shape, self.entry_row());
-        // With its centre this high, every cell of the piece is above the stack.
-        let mut y = board.top() + 2;
-        let mut rows = FitsByRow::new(simd, board, y);
-        let mut reach = entry.checked_sub(y).map_or(0, |steps| shape.sky[steps as usize]);
-        self.reached_in_sky = reach;
+        let (mut y, mut reach) = (self.sky_row, self.reached_in_sky);
+        let mut rows = stack.fits_below(y);
         let (mut fits, mut unroofed, mut dropped) = (shape.inside, shape.inside, 0);
         loop {
             if y == entry {
@@ -92,7 +107,7 @@ impl Movegen {
             self.fits[y as usize % 32] = fits;
             self.reach[y as usize % 32] = reach;
             let steered = steer(reach) & fits;
-            fits = rows.next_below(shape);
+            fits = rows.next(shape);
             let locked = steered & !fits & shape.distinct;
             dropped |= locked & unroofed;
             let mut tucked = locked & !unroofed;
@@ -115,14 +130,9 @@ impl Movegen {
 
     /// Lets every distinct pose fall from above. Those in `allowed` that stay on the board are legal.
     #[inline(always)]
-    fn add_drops<S: Simd>(&mut self, simd: S, board: &Board, allowed: Poses) {
+    fn add_drops<S: Simd>(&mut self, simd: S, stack: &Stack<S>, allowed: Poses) {
         let drops = &self.shape.drops;
-        let mut heights = [0; 2];
-        for (x, column) in board.columns.iter().enumerate() {
-            heights[x / 8] |= u64::from(u32::BITS - column.leading_zeros()) << (8 * (x % 8));
-        }
-        let heights: u8x16<S> = fearless_simd::u64x2::simd_from(simd, heights).bitcast();
-        let heights = S::u8s::block_splat(heights);
+        let heights = S::u8s::block_splat(stack.heights());
         let splat = |value| S::u32s::splat(simd, value);
         let lanes = S::u32s::LEN;
         for start in (0..drops.lanes).step_by(lanes) {
@@ -153,62 +163,25 @@ impl Movegen {
     /// The length of the shortest way to a placement of the last piece, and one step to bring in
     /// the next.
     #[inline(always)]
-    pub fn steps(&self, placement: Placement, board: &Board) -> u64 {
+    pub fn steps<S: Simd>(&self, vector: usize, lane: usize) -> u64 {
         if self.rules.movement == Movement::Drop {
             return 1;
         }
+        let slot = vector * S::u32s::LEN + lane;
+        let placement = Placement(self.placements[slot]);
         let pose = placement.pose();
         let has_pose = |poses: Poses| poses >> pose & 1 == 1;
-        let (entry, sky) = (self.entry_row(), board.top() + 2);
+        if slot < self.shape.drops.lanes && has_pose(self.reached_in_sky) {
+            return u64::from(self.shape.sky_steps[pose]) + 2;
+        }
         // The last action is a drop from the highest row in the clear shaft above the placement
         // at which the piece can have this pose. Failing that, it steers into place.
         let mut last_action = placement.bottom() + self.shape.depths[pose / 16];
-        let mut y = last_action;
-        while y <= entry.min(sky) && has_pose(self.fits[y as usize % 32]) {
+        let shaft = last_action..=self.entry_row().min(self.sky_row);
+        for y in shaft.take_while(|&y| has_pose(self.fits[y as usize % 32])) {
             last_action = if has_pose(self.reach[y as usize % 32]) { y } else { last_action };
-            y += 1;
         }
-        let steps_before = if last_action == sky && has_pose(self.reached_in_sky) {
-            self.shape.sky_steps[pose].into()
-        } else {
-            entry - last_action
-        };
-        u64::from(steps_before) + 2
-    }
-}
-
-/// The poses that fit, for one row of the centre after another.
-struct FitsByRow<S: Simd> {
-    /// The columns, shifted so that the next row to read is the sign bit.
-    columns: u32x16<S>,
-    /// What the rows read so far block, for the next three rows of the centre.
-    blocked: [Poses; 3],
-}
-
-impl<S: Simd> FitsByRow<S> {
-    /// `centre` is two rows above the stack.
-    #[inline(always)]
-    fn new(simd: S, board: &Board, centre: u32) -> Self {
-        // Two spare lanes on the left let a pose reach two columns leftward.
-        let columns = u32x16::from_fn(simd, |lane| match lane.checked_sub(2) {
-            Some(x) if x < WIDTH => board.columns[x] << 3 | 0b111,
-            _ => 0,
-        });
-        Self { columns: columns << (31 - centre), blocked: [0; 3] }
-    }
-
-    #[inline(always)]
-    fn next_below(&mut self, shape: &Shape) -> Poses {
-        const EVERY_ROTATION: u64 = 0x0001_0001_0001_0001;
-        let row = self.columns.cast_signed().simd_lt(0).to_bitmask() * EVERY_ROTATION;
-        self.columns += self.columns;
-        // Only I reaches two cells from its centre, so the corners of `covering` are empty.
-        let blocks = |dy: usize, dxs: std::ops::Range<usize>| {
-            dxs.fold(0, |all, dx| all | row >> dx & shape.covering[dy][dx])
-        };
-        let [next, second, third] = self.blocked;
-        self.blocked = [second | blocks(1, 1..4), third | blocks(2, 0..4), blocks(3, 1..4)];
-        shape.inside & !(next | blocks(0, 2..3))
+        u64::from(self.entry_row() - last_action) + 2
     }
 }
 
@@ -230,14 +203,14 @@ fn list_moves<S: Simd>(simd: S, rules: Rules, board: &Board, piece: Piece) -> Ve
     let mut movegen = Movegen::new(rules);
     movegen.generate(simd, board, piece);
     let mut moves = Vec::new();
-    for placements in movegen.placements::<S>().chunks_exact(S::u32s::LEN) {
+    for (vector, placements) in movegen.placements::<S>().chunks_exact(S::u32s::LEN).enumerate() {
         let afterstates =
             Afterstates::new(simd, board, rules.height, S::u32s::from_slice(simd, placements));
         moves.extend(super::afterstates::set_bits(afterstates.legal().to_bitmask()).map(|lane| {
             Move {
                 board: afterstates.board(lane),
                 lines: afterstates.lines(lane),
-                steps: movegen.steps(afterstates.placement(lane), board),
+                steps: movegen.steps::<S>(vector, lane),
             }
         }));
     }

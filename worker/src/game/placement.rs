@@ -1,5 +1,7 @@
 //! Where a piece locks, in one word so that a vector lane can hold it.
 
+use super::afterstates::set_bits;
+
 /// | bits | hold |
 /// |---|---|
 /// | 0–15 | the cells: a nibble per column, from the leftmost, with the lowest row in bit 0 |
@@ -33,10 +35,18 @@ impl Placement {
         self.0 & !(63 << Self::POSE_SHIFT | Self::LEGAL)
     }
 
+    /// Four columns from the piece's leftmost, each with the piece's cells in it as a board has
+    /// them. The last may be empty, and off the board.
+    #[inline(always)]
+    pub(crate) fn columns(self) -> [(usize, u32); 4] {
+        let left = (self.0 >> Self::LEFT_SHIFT & 15) as usize;
+        std::array::from_fn(|index| (left + index, (self.0 >> (4 * index) & 15) << self.bottom()))
+    }
+
     /// The filled cells as (x, y), before any row vanishes.
     pub fn cells(self) -> impl Iterator<Item = (usize, u32)> {
-        let left = self.0 >> Self::LEFT_SHIFT & 15;
-        let filled = (0..16).filter(move |bit| self.0 >> bit & 1 == 1);
-        filled.map(move |bit| ((left + bit / 4) as usize, self.bottom() + bit % 4))
+        let in_column =
+            |(x, cells): (usize, u32)| set_bits(cells.into()).map(move |y| (x, y as u32));
+        self.columns().into_iter().flat_map(in_column)
     }
 }

@@ -6,16 +6,15 @@ use anyhow::{Result, ensure};
 use fearless_simd::{Level, prelude::*};
 use fearless_simd_macros::simd;
 use neatris_shared::random::mix;
-use neatris_shared::{Arithmetic, GameResult, Job, Movement, Network, Rules, Seed};
+use neatris_shared::{GameResult, Job, Network, Rules, Seed};
 
+use super::afterstates::Lanes;
 use super::movegen::Movegen;
 use super::{Afterstates, Board, Piece, Placement, choice};
 use crate::evaluate::Rater;
 use crate::inputs;
 
 const POINTS: [u64; 5] = [0, 1, 2, 4, 8];
-/// The paper's software rounded its output to ±1 beyond this sum.
-const PAPER_RATING_LIMIT: f32 = 19.0;
 
 /// One placed piece.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +70,7 @@ struct Table<S: Simd> {
     movegen: Movegen,
     afterstates: Vec<Afterstates<S>>,
     ratings: Vec<S::f32s>,
-    tied: Vec<(usize, usize)>,
+    tied: Lanes,
 }
 
 impl<S: Simd> Table<S> {
@@ -80,15 +79,12 @@ impl<S: Simd> Table<S> {
         Ok(Self {
             rules: job.rules,
             rater: inputs::rater(simd, &player.inputs, network, player.arithmetic)?,
-            rating_limit: match player.arithmetic {
-                Arithmetic::Plain => f32::MAX,
-                Arithmetic::Paper => PAPER_RATING_LIMIT,
-            },
+            rating_limit: player.arithmetic.rating_limit(),
             rates_moves: inputs::named(&player.inputs)?.rates_moves,
             movegen: Movegen::new(job.rules),
             afterstates: Vec::new(),
             ratings: Vec::new(),
-            tied: Vec::new(),
+            tied: Lanes::default(),
         })
     }
 
@@ -107,12 +103,12 @@ impl<S: Simd> Table<S> {
             let (vector, lane) = match self.tied[..] {
                 [] => break,
                 [only] => only,
-                _ => self.break_tie(&board, ties.numbered(game.pieces).0),
+                _ => self.break_tie(ties.numbered(game.pieces).0),
             };
             let chosen = &self.afterstates[vector];
             let (placement, lines) = (chosen.placement(lane), chosen.lines(lane));
             game.steps =
-                (game.steps + self.movegen.steps(placement, &board)).min(self.rules.step_cap);
+                (game.steps + self.movegen.steps::<S>(vector, lane)).min(self.rules.step_cap);
             game.score += POINTS[lines as usize];
             game.lines += u64::from(lines);
             game.pieces += 1;
@@ -146,8 +142,8 @@ impl<S: Simd> Table<S> {
                 S::u32s::from_slice(simd, placements),
             );
         }
-        // A piece is at most four high, and enters in the top two rows.
-        if self.rules.movement == Movement::Full && board.top() + 4 + 2 > self.rules.height {
+        // A piece is at most four high.
+        if self.movegen.is_near_the_top(4) {
             choice::pass_over_losses(afterstates);
         }
         if vectors > 0 {
@@ -157,7 +153,7 @@ impl<S: Simd> Table<S> {
     }
 
     #[inline(always)]
-    fn break_tie(&self, board: &Board, draw: u64) -> (usize, usize) {
+    fn break_tie(&self, draw: u64) -> (usize, usize) {
         let ticket = |(vector, lane): (usize, usize)| {
             let afterstates = &self.afterstates[vector];
             let footprint =
@@ -167,7 +163,7 @@ impl<S: Simd> Table<S> {
         // Of two ways to one afterstate, the cheaper is taken.
         let cost = |(vector, lane): (usize, usize)| {
             let placement = self.afterstates[vector].placement(lane);
-            (self.movegen.steps(placement, board), placement.footprint())
+            (self.movegen.steps::<S>(vector, lane), placement.footprint())
         };
         let mut winner = (ticket(self.tied[0]), self.tied[0]);
         for &rival in &self.tied[1..] {

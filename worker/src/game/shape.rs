@@ -7,11 +7,13 @@ use std::sync::LazyLock;
 
 use neatris_shared::rules::WIDTH;
 
+use super::stack::MARGIN;
 use super::{Piece, Placement};
 
 pub(super) type Poses = u64;
 
 pub(super) const ENTRY_COLUMN: usize = 5;
+pub(super) const ENTRY_ROWS: u32 = 3;
 pub(super) const ENTRY_POSE: Poses = 1 << ENTRY_COLUMN;
 /// Room for the board itself and 34 drops, in whole vectors of any width.
 pub(super) const DROP_SLOTS: usize = 48;
@@ -33,7 +35,7 @@ pub(super) struct Shape {
     pub depths: [u32; 4],
     /// The entering piece's rows above the centre.
     pub entry_rise: u32,
-    /// The cells of the top two rows that must be empty for the piece to enter, in columns 3 to 6.
+    /// The cells of the top [`ENTRY_ROWS`] that must be empty for the piece to enter, in columns 3 to 6.
     pub entry_cells: [u32; 4],
     /// The poses that can be reached in an empty sky, after each number of steps.
     pub sky: [Poses; 20],
@@ -46,7 +48,7 @@ pub(super) struct Shape {
 #[repr(align(64))]
 pub(super) struct Drops {
     pub placements: [u32; DROP_SLOTS],
-    /// A byte for each of the piece's columns: which column of the board it is.
+    /// A byte for each of the piece's columns: its lane in a `Stack`.
     pub columns: [u32; DROP_SLOTS],
     /// A byte for each of the piece's columns: the gap beneath it, or 255 if it has no cells.
     pub gaps: [u32; DROP_SLOTS],
@@ -121,7 +123,7 @@ impl Shape {
         self.entry_rise = rise as u32;
         for (dx, dy) in cells {
             // The cell itself, and the one above it if that is on the board.
-            self.entry_cells[(dx + 2) as usize] |= 0b11 << (dy - rise + 1) & 0b11;
+            self.entry_cells[(dx + 2) as usize] |= 0b11 << (dy - rise + 2) & 0b111;
         }
         let mut reach = ENTRY_POSE;
         for step in 0..self.sky.len() {
@@ -147,7 +149,8 @@ impl Drops {
             nibble => nibble.trailing_zeros() as u8,
         };
         self.placements[self.lanes] = placement.0;
-        self.columns[self.lanes] = u32::from_le_bytes([0, 1, 2, 3].map(|i| (leftmost + i) as u8));
+        self.columns[self.lanes] =
+            u32::from_le_bytes([0, 1, 2, 3].map(|i| (MARGIN as u32 + leftmost + i) as u8));
         self.gaps[self.lanes] = u32::from_le_bytes([0, 1, 2, 3].map(gap));
         self.heights[self.lanes] = height;
         self.lanes += 1;

@@ -66,7 +66,7 @@ pub trait InputSet {
 /// An input set that is a list of numbers worked out from each afterstate.
 pub trait Measure: 'static {
     const DESCRIPTION: Description;
-    /// Whether every input lies in [−1, 1], which makes the paper's arithmetic cheaper.
+    /// Whether every input lies in [0, 1], which allows faster evaluators.
     const WITHIN_UNIT: bool = false;
 
     /// Fills in every input for one vector of afterstates. Mark it `#[inline(always)]`, so that it

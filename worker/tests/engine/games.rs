@@ -1,0 +1,229 @@
+//! Whole games, checked turn by turn.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use neatris_shared::{Arithmetic, GameResult, Job, Movement, Network, Rules, Seed, simd};
+use neatris_worker::game::{Board, Piece};
+use neatris_worker::{Turn, inputs, play, play_watched};
+
+use crate::oracle;
+use crate::samples::{self, DELLACHERIE};
+
+fn watch(job: &Job, mut see: impl FnMut(Turn)) -> Vec<GameResult> {
+    let mut watcher = |turn: Turn| {
+        see(turn);
+        ControlFlow::Continue(())
+    };
+    play_watched(simd::chosen().unwrap().1, job, &mut watcher).unwrap()
+}
+
+/// Each choice must be legal, rated rightly, the best on offer and counted rightly, on every path.
+fn referee(job: &Job, tolerance: f64, label: &str) {
+    let (player, rules) = (&job.player, &job.rules);
+    let network = player.phenotype.network(simd::chosen().unwrap().1);
+    let (mut board, mut before) = (Board::default(), GameResult::default());
+    let results = watch(job, |turn| {
+        if turn.so_far.pieces == 1 {
+            (board, before) = Default::default();
+        }
+        let mut locks = oracle::locks(rules, &board, turn.piece);
+        if rules.movement == Movement::Full
+            && locks.iter().any(|lock| oracle::is_enterable(rules, &lock.after))
+        {
+            locks.retain(|lock| oracle::is_enterable(rules, &lock.after));
+        }
+        let cells: Vec<_> = turn.placement.cells().map(|(x, y)| (x as i32, y as i32)).collect();
+        let chosen = locks
+            .iter()
+            .find(|lock| lock.cells == cells)
+            .unwrap_or_else(|| panic!("{label}: illegal {turn:?}"));
+        assert_eq!(chosen.after, *turn.board, "{label}");
+
+        let rating = |lock| {
+            oracle::rating(
+                &network,
+                player.arithmetic,
+                &oracle::inputs(&player.inputs, rules, lock),
+            )
+        };
+        let best = locks.iter().map(rating).fold(f64::MIN, f64::max);
+        assert!(
+            (rating(chosen) - f64::from(turn.rating)).abs() <= tolerance,
+            "{label}: {} for {turn:?}",
+            rating(chosen)
+        );
+        assert!(
+            rating(chosen) >= best - 2.0 * tolerance,
+            "{label}: {best} was on offer at {turn:?}"
+        );
+
+        let same = |lock: &&oracle::Lock| {
+            if player.inputs == "thiery" { lock.cells == cells } else { lock.after == chosen.after }
+        };
+        let steps = before.steps + locks.iter().filter(same).map(|lock| lock.steps).min().unwrap();
+        let lines = chosen.cleared.len();
+        let expected = (
+            steps.min(rules.step_cap),
+            before.lines + lines as u64,
+            before.score + [0, 1, 2, 4, 8][lines],
+        );
+        assert_eq!((turn.so_far.steps, turn.so_far.lines, turn.so_far.score), expected, "{label}");
+        (board, before) = (*turn.board, *turn.so_far);
+    });
+    assert!(job.admits(&results), "{label}");
+    for (path, level) in simd::available() {
+        assert_eq!(play(level, job).unwrap(), results, "{label} on {path}");
+    }
+}
+
+/// Random weights lose at once, so half the networks are nudged toward low stacks without holes.
+fn nudge(network: &mut Network, set: &str, size: f32) {
+    let output = network.layers.last_mut().unwrap();
+    for (input, weight) in output.weights.iter_mut().enumerate().take(network.inputs as usize) {
+        *weight += size
+            * match set {
+                "features" => {
+                    if input < 10 {
+                        -6.0
+                    } else {
+                        -8.0
+                    }
+                }
+                "raw" => {
+                    if input < 200 {
+                        (input / 10) as f32 / 2.0 - 10.0
+                    } else {
+                        15.0
+                    }
+                }
+                _ => 4.0 * DELLACHERIE[input],
+            };
+    }
+}
+
+fn referee_random_networks(
+    set: &str,
+    count: u64,
+    make: fn(&mut neatris_shared::Random, u32, f64) -> Network,
+) {
+    for seed in 0..count {
+        let mut random = Seed(seed).random();
+        let size = random.pick(&[0.2, 1.0, 6.0]);
+        let mut network = make(&mut random, inputs::named(set).unwrap().count() as u32, size);
+        if seed % 2 == 0 {
+            nudge(&mut network, set, size as f32);
+        }
+        let arithmetic = random.pick(&[Arithmetic::Plain, Arithmetic::Paper]);
+        let mut rules = samples::rules(&mut random);
+        rules.step_cap = if rules.movement == Movement::Drop { 80 } else { 400 };
+        let tolerance = if set == "features" { 5e-4 * size } else { 2e-3 * size.max(1.0) };
+        referee(
+            &samples::job(set, arithmetic, network, rules, seed..seed + 2),
+            tolerance,
+            &format!("{set}, seed {seed}"),
+        );
+    }
+}
+
+#[test]
+fn sparse_networks_on_features() {
+    referee_random_networks("features", 60, samples::sparse_network);
+}
+
+#[test]
+fn dense_networks_on_features() {
+    referee_random_networks("features", 200, samples::dense_network);
+}
+
+#[test]
+fn sparse_networks_on_raw_inputs() {
+    referee_random_networks("raw", 60, samples::sparse_network);
+}
+
+#[test]
+fn dense_networks_on_raw_inputs() {
+    referee_random_networks("raw", 40, samples::dense_network);
+}
+
+#[test]
+fn networks_on_thiery_inputs() {
+    referee_random_networks("thiery", 80, samples::sparse_network);
+    referee_random_networks("thiery", 10, samples::dense_network);
+}
+
+#[test]
+fn the_largest_weights_overflow_nothing() {
+    for weight in [128.0, -128.0] {
+        let mut dense = samples::dense_network(&mut Seed(3).random(), 400, 1.0);
+        dense.layers.iter_mut().for_each(|layer| layer.weights.fill(weight));
+        let planes: Vec<_> =
+            (0..400).map(|input| if input < 200 { weight } else { -weight }).collect();
+        for network in [dense, Network::linear(&planes)] {
+            referee(
+                &samples::job("raw", Arithmetic::Plain, network, Rules::default(), 0..2),
+                1.0,
+                "the largest weights",
+            );
+        }
+    }
+}
+
+#[test]
+fn ties_are_broken_uniformly() {
+    let rules = Rules { step_cap: 1, ..Rules::default() };
+    let job =
+        samples::job("features", Arithmetic::Plain, Network::linear(&[0.0; 31]), rules, 0..10_000);
+    let mut counts = BTreeMap::new();
+    watch(&job, |turn| *counts.entry((turn.piece as usize, *turn.board)).or_insert(0.0) += 1.0);
+    assert_eq!(counts.len(), 9 + 3 * 17 + 3 * 34);
+    let expected = |piece: usize| 10_000.0 / 7.0 / [17.0, 9.0, 17.0, 17.0, 34.0, 34.0, 34.0][piece];
+    let chi_squared: f64 = counts
+        .iter()
+        .map(|(&(piece, _), count)| {
+            (count - expected(piece)) * (count - expected(piece)) / expected(piece)
+        })
+        .sum();
+    assert!(chi_squared < 225.0, "χ² = {chi_squared} with 161 degrees of freedom");
+}
+
+#[test]
+fn one_seed_gives_two_players_the_same_pieces() {
+    let pieces = |weights: &[f32]| {
+        let mut pieces: Vec<Piece> = Vec::new();
+        let rules = Rules { step_cap: 500, ..Rules::default() };
+        watch(
+            &samples::job("thiery", Arithmetic::Plain, Network::linear(weights), rules, 7..8),
+            |turn| pieces.push(turn.piece),
+        );
+        pieces
+    };
+    let (always_tied, skilled) = (pieces(&[0.0; 9]), pieces(&DELLACHERIE));
+    assert!(always_tied.len() > 10);
+    assert_eq!(always_tied, skilled[..always_tied.len()]);
+}
+
+#[test]
+fn a_capped_game_has_exactly_the_cap() {
+    let rules = Rules { step_cap: 1_001, ..Rules::default() };
+    let games = watch(
+        &samples::job("thiery", Arithmetic::Plain, Network::linear(&DELLACHERIE), rules, 0..5),
+        |_| (),
+    );
+    assert!(games.iter().all(|game| game.steps == 1_001 && game.is_capped(&rules)), "{games:?}");
+}
+
+#[test]
+fn a_game_does_not_depend_on_those_before_it() {
+    for (set, inputs) in [("features", 31), ("raw", 400)] {
+        for seed in 0..20 {
+            let mut network = samples::dense_network(&mut Seed(seed).random(), inputs, 1.0);
+            nudge(&mut network, set, 0.5);
+            let rules = Rules { step_cap: 2_000, ..Rules::default() };
+            let games = |seeds| {
+                watch(&samples::job(set, Arithmetic::Paper, network.clone(), rules, seeds), |_| ())
+            };
+            assert_eq!(games(0..4)[3..], games(3..4), "{set}, seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The fast engine against recorded cases, and against a slow and obvious twin.
+
+mod games;
+mod oracle;
+mod placements;
+mod recorded;
+mod samples;
