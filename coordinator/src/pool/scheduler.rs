@@ -16,8 +16,10 @@ pub const LEASE: f64 = 2.0;
 const SLOWEST_PACE: f64 = 10.0;
 /// The work that a thread keeps in hand, besides what hides the round trip.
 const PREFETCH: f64 = 0.04;
+/// A worker that is left idle for being slow is tried again as this much time dulls the memory.
+const SLOWNESS_MEMORY: f64 = 20.0;
 const MAX_JOBS_PER_THREAD: usize = 2_000;
-const MAX_DOUBLINGS: u32 = 6;
+const MAX_DOUBLINGS: u32 = 4;
 
 /// What a job is expected to take, going by the last ones of its run.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +59,7 @@ pub struct Scheduler {
     /// May also name jobs that have since been answered.
     queue: VecDeque<JobId>,
     queued_seconds: f64,
+    last_expiry: f64,
     workers: BTreeMap<WorkerId, Worker>,
     orders: BTreeMap<WorkerId, Orders>,
 }
@@ -203,6 +206,8 @@ impl Scheduler {
     /// Offers the jobs whose leases have run out to other workers. Call it a few times a second.
     pub fn expire(&mut self, now: f64) {
         let mut lapsed = Vec::new();
+        let forgiveness =
+            ((now - std::mem::replace(&mut self.last_expiry, now)) / SLOWNESS_MEMORY).min(1.0);
         for (&id, worker) in &mut self.workers {
             let earlier = lapsed.len();
             for (&job, lease) in
@@ -210,10 +215,14 @@ impl Scheduler {
             {
                 lease.lapsed = true;
                 lapsed.push(job);
-                // A started game plays on, and may yet finish first.
-                if lease.pieces.is_none() {
-                    self.orders.entry(id).or_default().cancel.push(job);
+                match lease.pieces {
+                    None => self.orders.entry(id).or_default().cancel.push(job),
+                    // A started game plays on, and may yet finish first.
+                    Some(_) => worker.pace[0] += lease.term,
                 }
+            }
+            if worker.leases.is_empty() {
+                worker.pace[0] += forgiveness * (worker.pace[1] - worker.pace[0]);
             }
             if lapsed.len() > earlier
                 && now - worker.last_progress > LEASE
@@ -274,14 +283,13 @@ impl Scheduler {
             let prefetch = if alone { PREFETCH } else { PREFETCH.min(work_left) };
             let would_finish_last = worker.slowness() > 4.0 * fastest
                 && open.estimate.seconds * worker.slowness() > work_left * fastest + PREFETCH;
-            if !worker.has_room(prefetch) || would_finish_last && open.lapses == 0 {
+            if !worker.has_room(prefetch) || would_finish_last && open.lapses < 2 {
                 continue;
             }
-            let mut estimate = open.estimate;
-            if open.lapses > 0 {
-                // The game itself may be the slow one, so from now on any progress will do.
-                estimate.seconds_per_piece = f64::INFINITY;
-            }
+            // The game itself may be the slow one, so each lapse also halves the pace that is asked.
+            let patience = doubled(open.lapses) / LEASE;
+            let seconds_per_piece = open.estimate.seconds_per_piece * patience;
+            let estimate = Estimate { seconds_per_piece, ..open.estimate };
             let term = doubled(open.lapses) + 4.0 * worker.round_trip;
             let lease = Lease {
                 granted: now,

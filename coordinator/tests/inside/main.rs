@@ -2,3 +2,4 @@
 
 mod evolution;
 mod nsga2;
+mod scheduler;

@@ -1,0 +1,55 @@
+//! The manual, run.
+
+use std::net::TcpListener;
+
+use neatris_tests::{Lab, program};
+
+/// Each host is a folder here, and the study is cut down to size.
+const STAND_INS: &str = r#"
+set -eu
+ssh() { mkdir -p "hosts/$1"; (cd "hosts/$1"; sh -c "$2"); }
+scp() { mkdir -p "hosts/${3%:}"; cp "$1" "$2" "hosts/${3%:}/"; }
+shrunk() { sed -e 's/^runs = .*/runs = 1/' -e 's/^generations = .*/generations = 5/' -e 's/^# population = .*/population = 8/'; }
+"#;
+
+#[test]
+fn the_cluster_guide_works_from_top_to_bottom() {
+    let lab = Lab::default();
+    let guide = include_str!("../../docs/cluster.md");
+    let blocks = guide.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let script = blocks
+        .collect::<String>()
+        .replace("> study.toml", "| shrunk > study.toml")
+        .replace("head:7433", &address)
+        .replace("0.0.0.0:7433", &address);
+    let path = format!(
+        "{}:{}",
+        program("neatris").parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+    lab.spawn(lab.command("bash").env("PATH", path).args(["-c", &[STAND_INS, &script].concat()]))
+        .wait()
+        .succeeded();
+    lab.assert_results("runs/lab", &lab.results("runs/laptop"));
+    assert!(lab.launch("runs/lab").workers.iter().all(|name| name.starts_with("node")));
+}
+
+#[test]
+fn every_setting_is_in_the_manual_with_its_default() {
+    let (manual, defaults) =
+        (include_str!("../../docs/studies.md"), neatris::study::Settings::default().to_table());
+    for (key, _) in neatris::study::KEYS {
+        let row = manual
+            .lines()
+            .find(|line| line.starts_with(&format!("| `{key}` |")))
+            .unwrap_or_else(|| panic!("{key} is missing"));
+        let default = defaults[*key].to_string();
+        assert!(
+            row.contains("| required |")
+                || default.len() > 20
+                || row.contains(&format!("| `{default}` |")),
+            "{row}"
+        );
+    }
+}

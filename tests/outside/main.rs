@@ -1,0 +1,69 @@
+//! Both programs, run as a user would run them.
+#![cfg(unix)]
+
+mod bad_input;
+mod commands;
+mod docs;
+mod faults;
+mod joining;
+mod messages;
+mod same_bytes;
+mod storage;
+
+use std::sync::LazyLock;
+
+use neatris_tests::{Coordinator, Lab, Process, Results};
+
+/// All four of the paper's conditions, in a second or two.
+const SMALL: &str = "paper --set runs=2 --set generations=24 --set population=10 --set save_every=10 \
+                     --set trials=1 --set test_games=2 --set step_cap=3000";
+/// Its generations, over all runs.
+const GENERATIONS: f64 = 4.0 * 2.0 * 25.0;
+
+/// What one undisturbed thread makes of it.
+fn undisturbed() -> &'static Results {
+    static RESULTS: LazyLock<Results> = LazyLock::new(|| {
+        let lab = Lab::default();
+        lab.run(&format!("run {SMALL} --out study --threads 1")).succeeded();
+        lab.results("study")
+    });
+    &RESULTS
+}
+
+fn small_cluster(lab: &Lab) -> Coordinator {
+    lab.coordinator(&format!("run {SMALL} --out study --resume"))
+}
+
+/// Lets a worker play some of the study, then freezes it, so that the rest is surely still to do.
+fn freeze_part_way(coordinator: &Coordinator, worker: &Process) {
+    coordinator.wait_until(
+        "neatris_generations_done",
+        coordinator.metric("neatris_generations_done") + 24.0,
+    );
+    worker.signal("STOP");
+    assert!(coordinator.metric("neatris_generations_done") < GENERATIONS);
+}
+
+/// Leaves `study` with checkpoints from part of the way through.
+fn interrupt_part_way(lab: &Lab) {
+    let (coordinator, worker) = (small_cluster(lab), lab.worker(""));
+    freeze_part_way(&coordinator, &worker);
+    coordinator.process.signal("INT");
+    let ended = coordinator.process.wait();
+    assert_eq!(ended.code, Some(130), "{}", ended.stderr);
+    assert!(ended.stderr.contains("neatris resume study"));
+}
+
+#[track_caller]
+fn finishes_undisturbed(lab: &Lab, coordinator: Coordinator) -> String {
+    let log = coordinator.process.wait().succeeded().stderr;
+    lab.assert_results("study", undisturbed());
+    log
+}
+
+#[track_caller]
+fn resumes_undisturbed(lab: &Lab) -> String {
+    let log = lab.run("resume study").succeeded().stderr;
+    lab.assert_results("study", undisturbed());
+    log
+}
