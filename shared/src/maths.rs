@@ -68,5 +68,5 @@ pub fn sine<S: Simd>(x: S::f32s) -> S::f32s {
     // The sine is symmetric about a quarter turn.
     let folded = turn.abs().min(-turn.abs() + 0.5).copysign(turn) * TAU;
     folded
-        * polynomial(folded * folded, [-1.836_361_1e-4, 0.008_306_324, -0.166_648_28, 0.999_996_6])
+        * polynomial(folded * folded, [-1.836_361e-4, 0.008_306_324, -0.166_648_28, 0.999_996_6])
 }

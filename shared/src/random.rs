@@ -18,10 +18,13 @@ impl Seed {
         Self(mix(mix(self.0) ^ number))
     }
 
-    /// The seeds of the games that test champions, which no run trains on.
-    pub fn test_games(self, count: u64) -> impl Iterator<Item = Seed> {
-        let test = self.named("test");
-        (0..count).map(move |game| test.numbered(game))
+    /// One of the games that test champions, which no run trains on.
+    pub fn test_game(self, number: u64) -> Self {
+        self.named("test").numbered(number)
+    }
+
+    pub fn test_games(self, count: u64) -> impl Iterator<Item = Self> {
+        (0..count).map(move |number| self.test_game(number))
     }
 
     pub fn random(self) -> Random {

@@ -3,18 +3,20 @@
 mod bench;
 mod credentials;
 mod eval;
+mod export;
 mod moves;
 mod player;
 mod preset;
 mod run;
 mod status;
 mod summary;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use neatris_worker::command::WorkerCommand;
 use neatris_worker::process::{self, Logging};
 
@@ -46,6 +48,10 @@ enum Command {
     Preset(preset::Preset),
     /// Score a champion or a built-in player on new games
     Eval(eval::Eval),
+    /// See a champion or a built-in player play, or record it
+    Watch(watch::Watch),
+    /// Write a champion or a built-in player as an ONNX model
+    Export(export::Export),
     /// Play games for a coordinator, as neatris-worker does
     Worker(WorkerCommand),
     /// Make the credentials that workers join with
@@ -54,6 +60,9 @@ enum Command {
     Moves(moves::Moves),
     /// Print this build's signature, and its speed on one thread
     Bench(bench::Bench),
+    /// Print tab completions for a shell
+    #[command(after_help = "Example:\n  source <(neatris completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
@@ -73,6 +82,13 @@ pub fn main() -> ExitCode {
         Command::Credentials(command) => command.run().map(succeed),
         Command::Moves(command) => command.run().map(succeed),
         Command::Bench(command) => command.run().map(succeed),
+        Command::Watch(command) => command.run().map(succeed),
+        Command::Export(command) => command.run().map(succeed),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "neatris", &mut script);
+            print(script).map(succeed)
+        }
     })
 }
 

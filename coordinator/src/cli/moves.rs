@@ -1,13 +1,15 @@
 //! `neatris moves`.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use neatris_shared::{Rules, simd};
+use neatris_shared::{Player, Rules, simd};
 use neatris_worker::game::{self, Board, Piece};
 use serde::{Deserialize, Serialize};
 
 use super::player::RuleOptions;
+use crate::players;
 use crate::storage::files;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -18,6 +20,9 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 Example:
   echo '{\"board\": [1007, 3], \"piece\": \"T\"}' | neatris moves")]
 pub(super) struct Moves {
+    /// Add this champion's or built-in player's rating of each afterstate, and use its rules
+    #[arg(long, value_name = "NETWORK")]
+    player: Option<PathBuf>,
     #[command(flatten)]
     rules: RuleOptions,
 }
@@ -35,11 +40,18 @@ struct Afterstate {
     board: Vec<u16>,
     lines: u32,
     steps: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating: Option<f32>,
 }
 
 impl Moves {
     pub fn run(self) -> Result<()> {
-        let rules = self.rules.apply(Rules::default())?;
+        let (_, level) = simd::chosen()?;
+        let champion = self.player.as_deref().map(players::open).transpose()?;
+        let rules = self
+            .rules
+            .apply(champion.as_ref().map_or(Rules::default(), |champion| champion.rules))?;
+        let player = champion.map(|champion| champion.listed(level).job(Vec::new()).player);
         let (mut input, mut output) = (
             BufReader::with_capacity(1 << 16, io::stdin()),
             BufWriter::with_capacity(1 << 16, io::stdout()),
@@ -52,7 +64,7 @@ impl Moves {
                 break;
             }
             if !line.trim().is_empty() {
-                output.write_all(&answer(&line, rules).with_context(place)?)?;
+                output.write_all(&answer(&line, rules, player.as_deref()).with_context(place)?)?;
             }
             // A program on the other end of a pipe may be waiting for this answer.
             if input.buffer().is_empty() {
@@ -63,7 +75,7 @@ impl Moves {
     }
 }
 
-fn answer(line: &str, rules: Rules) -> Result<Vec<u8>> {
+fn answer(line: &str, rules: Rules, player: Option<&Player>) -> Result<Vec<u8>> {
     ensure!(
         (line.len() as u64) < MAX_LINE_BYTES,
         "longer than the limit of {MAX_LINE_BYTES} bytes"
@@ -71,15 +83,23 @@ fn answer(line: &str, rules: Rules) -> Result<Vec<u8>> {
     let mut position: Position = files::parse_json(line)?;
     let board = Board::from_rows(&position.board, rules.height)
         .map_err(|error| anyhow!("`board` {error}"))?;
-    let afterstate = |found: game::Move| Afterstate {
-        board: found.board.rows(),
-        lines: found.lines,
-        steps: found.steps,
+    let afterstate = |game::Move { board, lines, steps }, rating| Afterstate {
+        board: board.rows(),
+        lines,
+        steps,
+        rating,
     };
-    position.afterstates = game::moves(simd::chosen()?.1, rules, &board, position.piece)
-        .into_iter()
-        .map(afterstate)
-        .collect();
+    let ((_, level), piece) = (simd::chosen()?, position.piece);
+    position.afterstates = match player {
+        None => game::moves(level, rules, &board, piece)
+            .into_iter()
+            .map(|found| afterstate(found, None))
+            .collect(),
+        Some(player) => {
+            let rated = game::rated_moves(level, rules, &board, piece, player)?;
+            rated.into_iter().map(|(found, rating)| afterstate(found, Some(rating))).collect()
+        }
+    };
     let mut json = serde_json::to_vec(&position)?;
     json.push(b'\n');
     Ok(json)

@@ -45,6 +45,10 @@ pub(super) struct PlayerOptions {
 }
 
 impl PlayerOptions {
+    pub fn name(&self) -> impl std::fmt::Display {
+        self.network.display()
+    }
+
     pub fn open(&self) -> Result<Champion> {
         let mut champion = players::open(&self.network)?;
         champion.rules = self.rules.apply(champion.rules)?;

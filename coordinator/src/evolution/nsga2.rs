@@ -21,8 +21,7 @@ pub fn rank<const N: usize>(points: &[[f64; N]]) -> Vec<Rank> {
     let mut ranks = vec![Rank::default(); points.len()];
     for (front, mut members) in fronts(points).into_iter().enumerate() {
         members.iter().for_each(|&member| ranks[member].front = front);
-        for objective in 0..N {
-            let value = |member: usize| points[member][objective];
+        for value in (0..N).map(|objective| move |member: usize| points[member][objective]) {
             members.sort_unstable_by(|&a, &b| value(a).total_cmp(&value(b)).then(a.cmp(&b)));
             let (lowest, highest) = (members[0], members[members.len() - 1]);
             let range = value(highest) - value(lowest);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use neatris_shared::Random;
 use serde::{Deserialize, Serialize};
 
-use super::mutation::{MUTATIONS, Mutator};
+use super::mutation::Mutator;
 use super::nsga2::{self, Rank};
 use super::{Encoding, Genome, Link, Neuron, NodeId, crossover};
 use crate::study::Settings;
@@ -56,7 +56,10 @@ impl Population {
             });
             for mut child in [first].into_iter().chain(second) {
                 let mut mutator = Mutator { settings, random: &mut random, next_id: &mut next_id };
-                MUTATIONS.iter().for_each(|mutate| mutate(&mut child, &mut mutator));
+                settings
+                    .mutations
+                    .iter()
+                    .for_each(|mutation| (mutation.mutate)(&mut child, &mut mutator));
                 children.push(Arc::new(child));
             }
         }

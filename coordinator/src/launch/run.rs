@@ -11,7 +11,7 @@ use tracing::warn;
 
 use super::generation::{Arena, Generation, Recipe};
 use super::plan::PlannedRun;
-use crate::evolution::{Population, nsga2};
+use crate::evolution::{Genome, Population, nsga2};
 use crate::monitor::Monitor;
 use crate::pool::{Estimate, Pool, Purpose};
 use crate::storage::champion::Origin;
@@ -203,14 +203,11 @@ impl Run {
         test: &[GameResult],
     ) -> Result<()> {
         let generation = last.row.generation;
-        let mut champion = self.champion(parents, last);
-        champion.network = neatris_shared::Phenotype::Listed(
-            champion.network.network(simd::chosen()?.1).into_owned(),
-        );
+        let champion = self.champion(parents, last).listed(simd::chosen()?.1);
         champion.write(&self.folder.champion_file())?;
 
         let ranks = nsga2::rank(&last.objectives);
-        let member = |(member, genome): (usize, &Arc<crate::evolution::Genome>)| {
+        let member = |(member, genome): (usize, &Arc<Genome>)| {
             let [score, steps] = last.objectives[member];
             let (neurons, links) = (genome.hidden().len(), genome.links.len());
             MemberRow {

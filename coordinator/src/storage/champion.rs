@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use fearless_simd::Level;
 use neatris_shared::{Arithmetic, Job, Phenotype, Player, Rules, Seed};
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +52,11 @@ impl Champion {
 
     pub fn evolved(self, genome: Arc<Genome>, origin: Origin) -> Self {
         Self { genome: Some(genome), origin: Some(origin), ..self }
+    }
+
+    /// With its weights listed, so that reading it takes no CPPN.
+    pub fn listed(self, level: Level) -> Self {
+        Self { network: Phenotype::Listed(self.network.network(level).into_owned()), ..self }
     }
 
     pub fn read(path: &Path) -> Result<Self> {

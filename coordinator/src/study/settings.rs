@@ -9,6 +9,7 @@ use serde::Serialize;
 use toml::{Table, Value};
 
 use super::value::{self, Allowed, Whole, to_value};
+use crate::evolution::mutation::Mutation;
 
 /// Settings that every condition must state. Their defaults are never used.
 pub(super) const REQUIRED: [&str; 2] = ["encoding", "inputs"];
@@ -89,6 +90,8 @@ settings! {
     crossover_rate: f64 = 0.5, 0.0..=1.0;
     /// The chance that crossover swaps each matching gene.
     swap_rate: f64 = 0.5, 0.0..=1.0;
+    /// The mutations that every child meets, in order.
+    mutations: Vec<Mutation> = Mutation::defaults(), value::mutations();
     /// The chance that one neuron of a CPPN gets a random function.
     function_rate: f64 = 0.3, 0.0..=1.0;
     /// The chance that a new neuron splits a link.

@@ -10,6 +10,7 @@ use serde::Serialize;
 use toml::Value;
 
 use super::EncodingKind;
+use crate::evolution::mutation::{MUTATIONS, Mutation};
 
 /// The values that a setting may take. An error completes the sentence "`key` …".
 pub(super) trait Allowed<T> {
@@ -89,6 +90,10 @@ pub(super) fn arithmetics() -> OneOf<Arithmetic> {
 
 pub(super) fn movements() -> OneOf<Movement> {
     OneOf(vec![Movement::Full, Movement::Drop])
+}
+
+pub(super) fn mutations() -> SomeOf<Mutation> {
+    SomeOf(OneOf(MUTATIONS.into()))
 }
 
 pub(super) fn functions() -> SomeOf<Function> {

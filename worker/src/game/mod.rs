@@ -3,7 +3,8 @@
 pub mod afterstates;
 pub mod board;
 mod choice;
-pub mod movegen;
+mod listing;
+mod movegen;
 pub mod piece;
 pub mod placement;
 pub(crate) mod play;
@@ -12,6 +13,6 @@ mod stack;
 
 pub use afterstates::Afterstates;
 pub use board::Board;
-pub use movegen::{Move, moves};
+pub use listing::{Move, moves, rated_moves, route};
 pub use piece::Piece;
 pub use placement::Placement;

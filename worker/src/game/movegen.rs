@@ -3,12 +3,12 @@
 //! Until it locks, a piece falls one row a step. So the poses that it can have in one row follow
 //! from those in the row above, and no search queue is needed.
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::prelude::*;
 use neatris_shared::{Movement, Rules};
 
 use super::shape::{ENTRY_COLUMN, ENTRY_POSE, ENTRY_ROWS, Poses, SHAPES, Shape, steer};
 use super::stack::Stack;
-use super::{Afterstates, Board, Piece, Placement};
+use super::{Board, Piece, Placement};
 
 /// 34 poses can each lock in every other row at most, and a whole vector is stored at a time.
 const MAX_PLACEMENTS: usize = 512;
@@ -115,7 +115,7 @@ impl Movegen {
                 let pose = tucked.trailing_zeros() as usize;
                 let bottom = y - shape.depths[pose / 16];
                 self.placements[self.count] =
-                    shape.placements[pose].0 | bottom << Placement::BOTTOM_SHIFT | Placement::LEGAL;
+                    shape.placements[pose].raised(bottom).0 | Placement::LEGAL;
                 self.count += 1;
                 tucked &= tucked - 1;
             }
@@ -164,10 +164,14 @@ impl Movegen {
     /// the next.
     #[inline(always)]
     pub fn steps<S: Simd>(&self, vector: usize, lane: usize) -> u64 {
+        self.steps_to(vector * S::u32s::LEN + lane)
+    }
+
+    #[inline(always)]
+    fn steps_to(&self, slot: usize) -> u64 {
         if self.rules.movement == Movement::Drop {
             return 1;
         }
-        let slot = vector * S::u32s::LEN + lane;
         let placement = Placement(self.placements[slot]);
         let pose = placement.pose();
         let has_pose = |poses: Poses| poses >> pose & 1 == 1;
@@ -183,38 +187,38 @@ impl Movegen {
         }
         u64::from(self.entry_row() - last_action) + 2
     }
-}
 
-/// One afterstate, at its lowest cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Move {
-    pub board: Board,
-    pub lines: u32,
-    pub steps: u64,
-}
-
-/// Every afterstate of a piece, before any is passed over.
-pub fn moves(level: Level, rules: Rules, board: &Board, piece: Piece) -> Vec<Move> {
-    neatris_shared::dispatch!(level, simd => list_moves(simd, rules, board, piece))
-}
-
-#[fearless_simd_macros::simd]
-fn list_moves<S: Simd>(simd: S, rules: Rules, board: &Board, piece: Piece) -> Vec<Move> {
-    let mut movegen = Movegen::new(rules);
-    movegen.generate(simd, board, piece);
-    let mut moves = Vec::new();
-    for (vector, placements) in movegen.placements::<S>().chunks_exact(S::u32s::LEN).enumerate() {
-        let afterstates =
-            Afterstates::new(simd, board, rules.height, S::u32s::from_slice(simd, placements));
-        moves.extend(super::afterstates::set_bits(afterstates.legal().to_bitmask()).map(|lane| {
-            Move {
-                board: afterstates.board(lane),
-                lines: afterstates.lines(lane),
-                steps: movegen.steps::<S>(vector, lane),
+    /// Traces a legal placement of the last piece back to its entry.
+    pub fn route(&self, placement: Placement) -> Vec<Placement> {
+        let shape = self.shape;
+        let at = |pose: usize, y: u32| shape.placements[pose].raised(y - shape.depths[pose / 16]);
+        let mut pose = placement.pose();
+        let landing = placement.bottom() + shape.depths[pose / 16];
+        if self.rules.movement == Movement::Drop {
+            let on_board = |place: &Placement| place.cells().all(|(_, y)| y < self.rules.height);
+            return (landing..self.rules.height)
+                .rev()
+                .map(|y| at(pose, y))
+                .filter(on_board)
+                .collect();
+        }
+        let slot =
+            self.placements.iter().position(|&word| word == placement.0).expect("it is legal");
+        let last_action = self.entry_row() + 2 - self.steps_to(slot) as u32;
+        let mut route: Vec<_> = (landing..=last_action).map(|y| at(pose, y)).collect();
+        for y in last_action..=self.entry_row() {
+            let reach = if y >= self.sky_row {
+                shape.sky[(self.entry_row() - y) as usize]
+            } else {
+                self.reach[y as usize]
+            };
+            if reach >> pose & 1 == 0 {
+                pose = (reach & steer(1 << pose)).trailing_zeros() as usize;
             }
-        }));
+            route.push(at(pose, y));
+        }
+        route.dedup();
+        route.reverse();
+        route
     }
-    moves.sort_unstable();
-    moves.dedup_by_key(|found| found.board);
-    moves
 }

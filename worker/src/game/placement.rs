@@ -29,6 +29,12 @@ impl Placement {
         self.0 >> Self::BOTTOM_SHIFT & 31
     }
 
+    /// A placement on the floor, moved up.
+    #[inline(always)]
+    pub(crate) fn raised(self, rows: u32) -> Self {
+        Self(self.0 | rows << Self::BOTTOM_SHIFT)
+    }
+
     /// The same for any two placements that fill the same cells.
     #[inline(always)]
     pub(crate) fn footprint(self) -> u32 {

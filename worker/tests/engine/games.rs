@@ -18,6 +18,27 @@ fn watch(job: &Job, mut see: impl FnMut(Turn)) -> Vec<GameResult> {
     play_watched(simd::chosen().unwrap().1, job, &mut watcher).unwrap()
 }
 
+/// The way shown to watchers is clear, falls a row at a time, and does no steering that costs more.
+fn check_route(rules: &Rules, board: &Board, turn: &Turn, steps: u64) {
+    let route = neatris_worker::game::route(
+        simd::chosen().unwrap().1,
+        *rules,
+        board,
+        turn.piece,
+        turn.placement,
+    );
+    let route: Vec<Vec<_>> = route.iter().map(|place| place.cells().collect()).collect();
+    assert!(
+        route.iter().flatten().all(|&(x, y)| y < rules.height && !board.is_filled(x, y)),
+        "{turn:?}"
+    );
+    assert!(route[0].iter().any(|&(_, y)| y == rules.height - 1), "{turn:?}");
+    assert!(turn.placement.cells().eq(route[route.len() - 1].iter().copied()), "{turn:?}");
+    for pair in route.windows(2).skip(steps as usize - 1) {
+        assert!(pair[0].iter().map(|&(x, y)| (x, y - 1)).eq(pair[1].iter().copied()), "{turn:?}");
+    }
+}
+
 /// Each choice must be legal, rated rightly, the best on offer and counted rightly, on every path.
 fn referee(job: &Job, tolerance: f64, label: &str) {
     let (player, rules) = (&job.player, &job.rules);
@@ -62,6 +83,7 @@ fn referee(job: &Job, tolerance: f64, label: &str) {
             if player.inputs == "thiery" { lock.cells == cells } else { lock.after == chosen.after }
         };
         let steps = before.steps + locks.iter().filter(same).map(|lock| lock.steps).min().unwrap();
+        check_route(rules, &board, &turn, chosen.steps);
         let lines = chosen.cleared.len();
         let expected = (
             steps.min(rules.step_cap),

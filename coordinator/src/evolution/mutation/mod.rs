@@ -11,9 +11,40 @@ use neatris_shared::cppn::Function;
 use super::{Genome, NodeId};
 use crate::study::{EncodingKind, Settings};
 
-/// Every child meets these in order. Each decides for itself whether to act.
-pub const MUTATIONS: &[fn(&mut Genome, &mut Mutator)] =
-    &[change_function::mutate, split_link::mutate, add_link::mutate, perturb_weights::mutate];
+pub const MUTATIONS: &[Mutation] = &[
+    Mutation { name: "change_function", mutate: change_function::mutate },
+    Mutation { name: "split_link", mutate: split_link::mutate },
+    Mutation { name: "add_link", mutate: add_link::mutate },
+    Mutation { name: "perturb_weights", mutate: perturb_weights::mutate },
+];
+
+/// Every child meets those that its study names, in order. Each decides for itself whether to act.
+#[derive(Clone, Copy, Debug)]
+pub struct Mutation {
+    pub name: &'static str,
+    pub mutate: fn(&mut Genome, &mut Mutator),
+}
+
+impl Mutation {
+    /// The paper's four.
+    pub fn defaults() -> Vec<Self> {
+        let named =
+            |name| *MUTATIONS.iter().find(|mutation| mutation.name == name).expect("it is listed");
+        ["change_function", "split_link", "add_link", "perturb_weights"].map(named).into()
+    }
+}
+
+impl PartialEq for Mutation {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl serde::Serialize for Mutation {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
 
 /// What a mutation may draw on.
 pub struct Mutator<'a> {

@@ -1,0 +1,105 @@
+//! One game as pictures: for the terminal, a web page or a GIF.
+
+pub mod animation;
+pub mod page;
+pub mod terminal;
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use neatris_shared::rules::WIDTH;
+use neatris_shared::{Job, Rules, simd};
+use neatris_worker::Turn;
+use neatris_worker::game::{self, Board};
+use serde::Serialize;
+
+/// An empty cell, then the pieces in the order of `Piece::ALL`.
+pub const COLOURS: [[u8; 3]; 8] = [
+    [24, 26, 33],
+    [86, 180, 233],
+    [240, 228, 66],
+    [213, 94, 0],
+    [0, 158, 115],
+    [64, 120, 220],
+    [230, 159, 0],
+    [204, 121, 167],
+];
+
+/// Each cell's place in [`COLOURS`], in rows from the floor up.
+pub type Picture = Vec<[u8; WIDTH]>;
+
+/// One piece's way down.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scene {
+    /// The stack that it falls on, without the empty rows on top.
+    pub stack: Picture,
+    pub colour: u8,
+    /// Its cells as (x, y), row by row until it locks.
+    pub route: Vec<Vec<(usize, u32)>>,
+    /// The game once it has locked.
+    pub score: u64,
+    pub lines: u64,
+    pub pieces: u64,
+}
+
+impl Scene {
+    /// The whole board, with the piece at one point of its route.
+    pub fn picture(&self, moment: usize, height: u32) -> Picture {
+        let mut picture = self.stack.clone();
+        picture.resize(height as usize, [0; WIDTH]);
+        for &(x, y) in &self.route[moment] {
+            picture[y as usize][x] = self.colour;
+        }
+        picture
+    }
+
+    fn stack_after(&self, height: u32) -> Picture {
+        let mut picture = self.picture(self.route.len() - 1, height);
+        picture.retain(|row| row.contains(&0) && *row != [0; WIDTH]);
+        picture
+    }
+}
+
+/// Plays a job of one game, and shows each scene to `watcher`. Returns whether the game ended.
+pub fn play(job: &Job, mut watcher: impl FnMut(Scene) -> ControlFlow<()>) -> Result<bool> {
+    let (_, level) = simd::chosen()?;
+    let (mut board, mut stack) = (Board::default(), Picture::new());
+    let mut see = |turn: Turn| {
+        let route = game::route(level, job.rules, &board, turn.piece, turn.placement);
+        let scene = Scene {
+            stack: std::mem::take(&mut stack),
+            colour: turn.piece as u8 + 1,
+            route: route.iter().map(|place| place.cells().collect()).collect(),
+            score: turn.so_far.score,
+            lines: turn.so_far.lines,
+            pieces: turn.so_far.pieces,
+        };
+        (board, stack) = (*turn.board, scene.stack_after(job.rules.height));
+        watcher(scene)
+    };
+    Ok(!neatris_worker::play_watched(level, job, &mut see)?.is_empty())
+}
+
+/// The start of a game, or all of it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recording {
+    pub title: String,
+    pub rules: Rules,
+    pub colours: [[u8; 3]; 8],
+    pub scenes: Vec<Scene>,
+    pub is_whole: bool,
+}
+
+impl Recording {
+    pub fn new(title: String, job: &Job, max_pieces: usize) -> Result<Self> {
+        let mut scenes = Vec::new();
+        let is_whole = play(job, |scene| {
+            if scenes.len() == max_pieces {
+                return ControlFlow::Break(());
+            }
+            scenes.push(scene);
+            ControlFlow::Continue(())
+        })?;
+        Ok(Self { title, rules: job.rules, colours: COLOURS, scenes, is_whole })
+    }
+}
