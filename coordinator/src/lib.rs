@@ -3,6 +3,7 @@
 //! A [`study`] is conditions × runs × generations. [`launch`] drives its runs side by side: each
 //! asks [`evolution`] for genomes, has the [`pool`] of workers play them, and tells it the scores.
 //! [`storage`] keeps the results and checkpoints, and [`monitor`] shows how it is going.
+//! [`results`] reads them back, and [`report`] turns them into figures and tests.
 
 pub mod cli;
 pub mod evolution;
@@ -10,6 +11,8 @@ pub mod launch;
 pub mod monitor;
 pub mod players;
 pub mod pool;
+pub mod report;
+pub mod results;
 pub mod statistics;
 pub mod storage;
 pub mod study;

@@ -6,6 +6,7 @@ mod eval;
 mod moves;
 mod player;
 mod preset;
+mod report;
 mod run;
 mod status;
 mod summary;
@@ -42,6 +43,8 @@ enum Command {
     Resume(run::Resume),
     /// Show a study's runs, workers, speed and time left
     Status(status::ShowStatus),
+    /// Make figures, statistics and tidy CSV from studies, finished or not
+    Report(report::Report),
     /// List the presets, or print one as a study file
     Preset(preset::Preset),
     /// Score a champion or a built-in player on new games
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Resume(command) => command.run(),
         Command::Worker(command) => command.run(),
         Command::Status(command) => command.run().map(succeed),
+        Command::Report(command) => command.run().map(succeed),
         Command::Preset(command) => command.run().map(succeed),
         Command::Eval(command) => command.run().map(succeed),
         Command::Credentials(command) => command.run().map(succeed),

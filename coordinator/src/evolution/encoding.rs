@@ -29,6 +29,10 @@ impl Encoding {
         Ok(Self { inputs, arithmetic: settings.arithmetic, substrate, level: simd::chosen()?.1 })
     }
 
+    pub fn substrate(&self) -> Option<&Substrate> {
+        self.substrate.as_ref()
+    }
+
     /// A genome's inputs and outputs.
     pub fn genome_shape(&self) -> (u32, u32) {
         match &self.substrate {

@@ -187,7 +187,7 @@ fn set_in_one(drafts: &mut [Draft], name: &str, key: &str, value: &Value) -> Res
 }
 
 /// A condition's name is also its folder's, on any file system.
-fn check_name(name: &str) -> Result<()> {
+pub fn check_name(name: &str) -> Result<()> {
     let plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
     ensure!(
         name.len() <= 200

@@ -11,7 +11,7 @@ use std::fmt::Write;
 use anyhow::{Result, anyhow};
 use neatris_shared::{Seed, suggest};
 
-pub use file::Override;
+pub use file::{Override, check_name};
 pub use settings::{EncodingKind, KEYS, Settings};
 
 #[derive(Clone, Debug, PartialEq)]

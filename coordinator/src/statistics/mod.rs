@@ -1,6 +1,12 @@
-//! Summaries of samples.
+//! Summaries of samples, and tests between them.
+
+mod bootstrap;
+mod rank_test;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
+
+pub use bootstrap::{RESAMPLES, median_interval};
+pub use rank_test::{RankTest, holm, mann_whitney};
 
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) =
@@ -19,6 +25,11 @@ pub fn quantile(values: &[f64], fraction: f64) -> f64 {
 
 pub fn median(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| quantile(values, 0.5))
+}
+
+/// The minimum, the three quartiles and the maximum. `values` must not be empty.
+pub fn five_numbers(values: &[f64]) -> [f64; 5] {
+    [0.0, 0.25, 0.5, 0.75, 1.0].map(|fraction| quantile(values, fraction))
 }
 
 /// Student's 95% interval for the mean. One value gives none.

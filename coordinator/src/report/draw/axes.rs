@@ -1,0 +1,167 @@
+//! Scales for values that are never negative, and the frame that a plot is drawn in.
+
+use super::font;
+use super::scene::*;
+use crate::text::count;
+
+/// For the numbers and title of a vertical axis.
+pub(super) const LEFT_ROOM: f64 = 58.0;
+pub(super) const BOTTOM_ROOM: f64 = 34.0;
+/// For half of the last number on a horizontal axis.
+pub(super) const RIGHT_ROOM: f64 = 20.0;
+/// Typical values that differ this many times over get a log scale.
+const WIDE_RATIO: f64 = 10.0;
+const AXIS: Pen = Pen::solid(BLACK, 0.6);
+const GRID: Pen = Pen::solid(Colour(0xe4e4e4), 0.4);
+
+#[derive(Clone, Debug)]
+pub(super) struct Scale {
+    logarithmic: bool,
+    ends: [f64; 2],
+    pub ticks: Vec<f64>,
+    /// Points kept clear inside each end.
+    pub padding: f64,
+}
+
+impl Scale {
+    /// From a round number to a round number, in at most about `steps` whole steps.
+    pub fn linear([low, high]: [f64; 2], steps: f64) -> Self {
+        let rough = ((high - low) / steps).max(1.0);
+        let power = libm::exp10(libm::log10(rough).floor());
+        let step = power * [1.0, 2.0, 5.0].into_iter().find(|m| m * power >= rough).unwrap_or(10.0);
+        let first = (low / step).floor() as u64;
+        let last = ((high / step).ceil() as u64).max(first + 1);
+        Self::through((first..=last).map(|index| index as f64 * step).collect(), false)
+    }
+
+    /// From 0 to exactly `last`.
+    pub fn generations(last: u32, steps: f64) -> Self {
+        let mut ticks = Self::linear([0.0, last.into()], steps).ticks;
+        ticks.retain(|&tick| tick <= last.into());
+        Self { ends: [0.0, last.into()], ..Self::through(ticks, false) }
+    }
+
+    /// Covers `range`, on a log scale if the `typical` values differ widely, or else from 0.
+    pub fn fitting([low, high]: [f64; 2], typical: impl IntoIterator<Item = f64>) -> Self {
+        let [least, most] = range(typical);
+        if most < WIDE_RATIO * least.max(1.0) {
+            return Self::linear([0.0, high], 7.0);
+        }
+        let decades = libm::log10(low.max(1.0)).floor() as u32..=libm::log10(high).ceil() as u32;
+        let powers = decades.map(|decade| libm::exp10(decade.into()));
+        let ticks: Vec<_> = (low < 1.0).then_some(0.0).into_iter().chain(powers).collect();
+        // A whole empty decade at the top would waste the plot.
+        let top = ticks[ticks.len() - 1].min(high * 1.3);
+        let ends = [ticks[0], top];
+        let ticks = ticks.into_iter().filter(|&tick| tick <= top).collect();
+        Self { ends, ..Self::through(ticks, true) }
+    }
+
+    fn through(ticks: Vec<f64>, logarithmic: bool) -> Self {
+        Self { logarithmic, ends: [ticks[0], ticks[ticks.len() - 1]], ticks, padding: 5.0 }
+    }
+
+    /// Where a value lies on an axis that runs from one coordinate to another.
+    pub fn place(&self, value: f64, [from, to]: [f64; 2]) -> f64 {
+        // Scores of 0 are common, so a log scale turns linear below 1.
+        let stretch = |value: f64| match self.logarithmic {
+            true if value >= 1.0 => libm::log10(value),
+            true => (value - 1.0) * std::f64::consts::LOG10_E,
+            false => value,
+        };
+        let ([low, high], padding) = (self.ends.map(stretch), self.padding.copysign(to - from));
+        let share = if high > low { (stretch(value) - low) / (high - low) } else { 0.5 };
+        from + padding + share * (to - from - 2.0 * padding)
+    }
+
+    fn title(&self, title: &str) -> String {
+        match self.logarithmic {
+            true if self.ends[0] < 1.0 => format!("{title} (log scale above 1)"),
+            true => format!("{title} (log scale)"),
+            false => title.into(),
+        }
+    }
+
+    fn minor_ticks(&self) -> impl Iterator<Item = f64> {
+        let decades = self.ticks.iter().filter(|&&tick| self.logarithmic && tick > 0.0);
+        let ticks = decades.flat_map(|tick| (2..10).map(move |times| tick * f64::from(times)));
+        ticks.filter(|&tick| tick <= self.ends[1])
+    }
+
+    /// Draws the axis along the bottom of an area, with its grid.
+    pub fn draw_below(&self, scene: &mut Scene, area: Area, title: &str) {
+        let Area { across, down: [top, bottom] } = area;
+        let labels: Vec<_> = self.ticks.iter().map(|&tick| count(tick as u64)).collect();
+        let widest = labels.iter().map(|label| font::width(label, TEXT_SIZE)).fold(0.0, f64::max);
+        let every =
+            ((widest + 4.0) * (labels.len() - 1) as f64 / (across[1] - across[0])) as usize + 1;
+        for (index, (&tick, label)) in self.ticks.iter().zip(&labels).enumerate() {
+            let x = self.place(tick, across);
+            scene.line([[x, top], [x, bottom]], GRID);
+            scene.line([[x, bottom], [x, bottom + 3.5]], AXIS);
+            if index % every == 0 {
+                scene.text([x, bottom + 10.0], label, TEXT_SIZE, Anchor::Middle);
+            }
+        }
+        for x in self.minor_ticks().map(|tick| self.place(tick, across)) {
+            scene.line([[x, bottom], [x, bottom + 2.0]], AXIS);
+        }
+        scene.line(across.map(|x| [x, bottom]), AXIS);
+        let middle = across[0].midpoint(across[1]);
+        scene.text([middle, bottom + 23.0], &self.title(title), TEXT_SIZE, Anchor::Middle);
+    }
+
+    fn draw_beside(&self, scene: &mut Scene, area: Area, title: &str) {
+        let Area { across: [left, right], down: [top, bottom] } = area;
+        let mut widest = 0.0;
+        for &tick in &self.ticks {
+            let (y, label) = (self.place(tick, [bottom, top]), count(tick as u64));
+            scene.line([[left, y], [right, y]], GRID);
+            scene.line([[left - 3.5, y], [left, y]], AXIS);
+            scene.text([left - 5.5, y], &label, TEXT_SIZE, Anchor::End);
+            widest = font::width(&label, TEXT_SIZE).max(widest);
+        }
+        for y in self.minor_ticks().map(|tick| self.place(tick, [bottom, top])) {
+            scene.line([[left - 2.0, y], [left, y]], AXIS);
+        }
+        scene.line([[left, top], [left, bottom]], AXIS);
+        let x = left - (widest + 15.0).min(LEFT_ROOM - 5.0);
+        scene.text([x, top.midpoint(bottom)], &self.title(title), TEXT_SIZE, Anchor::Upward);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Area {
+    pub across: [f64; 2],
+    pub down: [f64; 2],
+}
+
+impl Area {
+    /// Adds a row of plots at the bottom, with room for their axes.
+    pub fn row(scene: &mut Scene, plots: usize, height: f64) -> Vec<Self> {
+        let (top, pitch) = (scene.grow(height + BOTTOM_ROOM), WIDTH / plots as f64);
+        let area = |left: f64| Self {
+            across: [left + LEFT_ROOM, left + pitch - RIGHT_ROOM],
+            down: [top, top + height],
+        };
+        (0..plots).map(|plot| area(plot as f64 * pitch)).collect()
+    }
+
+    /// Draws both axes, and returns the mapping from values to the scene.
+    pub fn frame(
+        self,
+        scene: &mut Scene,
+        [x, y]: [Scale; 2],
+        [x_title, y_title]: [&str; 2],
+    ) -> impl Fn(Point) -> Point + use<> {
+        y.draw_beside(scene, self, y_title);
+        x.draw_below(scene, self, x_title);
+        move |[a, b]| [x.place(a, self.across), y.place(b, [self.down[1], self.down[0]])]
+    }
+}
+
+/// The least and the greatest, or zeros if there are no values.
+pub(super) fn range(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    let ranges = values.into_iter().map(|value| [value; 2]);
+    ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+}

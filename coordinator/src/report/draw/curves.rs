@@ -1,0 +1,123 @@
+//! Medians over runs, generation by generation, with box plots along the way.
+
+use super::axes::{Area, Scale, range};
+use super::scene::*;
+use super::style::{Style, legend};
+use crate::statistics::{five_numbers, quantile};
+
+/// A longer curve is thinned, since print would show no more.
+const MAX_POINTS: usize = 1_000;
+const BOX_WIDTH: f64 = 8.0;
+const BOX_PITCH: f64 = 10.0;
+
+/// One condition's curve. It has at least one run, and each run at least one value.
+#[derive(Clone, Debug)]
+pub struct Series {
+    pub label: String,
+    pub style: Style,
+    /// For each run, a value for each generation from 0. The curve ends with the shortest.
+    pub runs: Vec<Vec<f64>>,
+}
+
+impl Series {
+    fn last(&self) -> u32 {
+        self.runs.iter().map(Vec::len).min().expect("a series has a run") as u32 - 1
+    }
+
+    fn values(&self, generation: u32) -> Vec<f64> {
+        self.runs.iter().map(|run| run[generation as usize]).collect()
+    }
+
+    fn median(&self, generation: u32) -> Point {
+        [generation.into(), quantile(&self.values(generation), 0.5)]
+    }
+
+    fn medians(&self) -> Vec<Point> {
+        let last = self.last();
+        let generations = (0..last).step_by(last as usize / MAX_POINTS + 1).chain([last]);
+        generations.map(|generation| self.median(generation)).collect()
+    }
+}
+
+/// One wide plot, with staggered boxes from the minimum to the maximum.
+pub fn with_boxes(title: &str, series: &[Series]) -> Scene {
+    let mut scene = keyed(series);
+    let area = Area::row(&mut scene, 1, 240.0)[0];
+    plot(&mut scene, area, title, series, true);
+    scene
+}
+
+/// Plots of the same conditions, with medians only.
+pub fn side_by_side(plots: [(&str, Vec<Series>); 2]) -> Scene {
+    let mut scene = keyed(&plots[0].1);
+    for (area, (title, series)) in Area::row(&mut scene, 2, 165.0).into_iter().zip(&plots) {
+        plot(&mut scene, area, title, series, false);
+    }
+    scene
+}
+
+fn keyed(series: &[Series]) -> Scene {
+    let mut scene = Scene::default();
+    let entry = |one: &Series| (format!("{} (n = {})", one.label, one.runs.len()), one.style);
+    legend(&mut scene, &series.iter().map(entry).collect::<Vec<_>>());
+    scene
+}
+
+fn plot(scene: &mut Scene, area: Area, title: &str, series: &[Series], with_boxes: bool) {
+    let last = series.iter().map(Series::last).max().unwrap_or(0);
+    let mut x = Scale::generations(last, 5.0);
+    let stops = stops(&x.ticks, last);
+    let stops_of = |one: &Series| {
+        let end = one.last();
+        stops.iter().copied().filter(move |&stop| stop <= end)
+    };
+    let curves: Vec<_> = series.iter().map(Series::medians).collect();
+    let mut shown: Vec<_> = curves.iter().flatten().map(|&[_, median]| median).collect();
+    if with_boxes {
+        shown.extend(series.iter().flat_map(|one| stops_of(one).flat_map(|stop| one.values(stop))));
+        x.padding = (series.len() as f64 * BOX_PITCH / 2.0).max(x.padding);
+    }
+    let y = Scale::fitting(range(shown), series.iter().map(|one| one.median(one.last())[1]));
+    let place = area.frame(scene, [x, y], ["Generation", title]);
+    for (one, curve) in series.iter().zip(curves) {
+        scene.line(curve.into_iter().map(&place), one.style.pen);
+    }
+    for (index, one) in series.iter().enumerate() {
+        for stop in stops_of(one) {
+            if with_boxes {
+                let shift = (index as f64 - (series.len() - 1) as f64 / 2.0) * BOX_PITCH;
+                let points =
+                    five_numbers(&one.values(stop)).map(|value| place([stop.into(), value]));
+                draw_box(scene, points[0][0] + shift, points.map(|[_, y]| y), one.style);
+            } else {
+                // Staggered along the curve, so that curves that coincide show every marker.
+                let earlier = stop.saturating_sub(index as u32 * last / 32);
+                one.style.marker(scene, place(one.median(earlier)));
+            }
+        }
+        if !stops.contains(&one.last()) {
+            one.style.marker(scene, place(one.median(one.last())));
+        }
+    }
+}
+
+/// The generations that get boxes: the last, and the ticks that leave room for it.
+fn stops(ticks: &[f64], last: u32) -> Vec<u32> {
+    let clear = ticks.iter().filter(|&&tick| tick > 0.0 && tick < 0.83 * f64::from(last));
+    clear.map(|&tick| tick as u32).chain([last]).collect()
+}
+
+fn draw_box(
+    scene: &mut Scene,
+    x: f64,
+    [least, lower, median, upper, most]: [f64; 5],
+    style: Style,
+) {
+    let (pen, half) = (Pen::solid(style.pen.colour, 0.8), BOX_WIDTH / 2.0);
+    scene.line([[x, least], [x, most]], pen);
+    for y in [least, most] {
+        scene.line([[x - half / 2.0, y], [x + half / 2.0, y]], pen);
+    }
+    scene.shape(rectangle([x - half, upper], [x + half, lower]), WHITE, Some(pen));
+    style.marker(scene, [x, median]);
+}

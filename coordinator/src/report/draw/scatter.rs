@@ -1,0 +1,40 @@
+//! Small plots of joined points, two to a row, each on its own scales.
+
+use super::axes::{Area, LEFT_ROOM, RIGHT_ROOM, Scale, range};
+use super::font;
+use super::scene::*;
+use super::style::Style;
+
+pub struct Panel {
+    pub title: String,
+    pub note: String,
+    pub style: Style,
+    /// The points of each chain are joined by a line.
+    pub chains: Vec<Vec<[f64; 2]>>,
+}
+
+pub fn draw(axis_titles: [&str; 2], panels: &[Panel]) -> Scene {
+    let mut scene = Scene::default();
+    for row in panels.chunks(2) {
+        let room = WIDTH / row.len().max(panels.len().min(2)) as f64 - LEFT_ROOM - RIGHT_ROOM;
+        let heading = |panel: &Panel| {
+            [&panel.title, &panel.note].map(|text| font::wrap(text, TEXT_SIZE, room)).concat()
+        };
+        let headings: Vec<_> = row.iter().map(heading).collect();
+        let lines = headings.iter().map(Vec::len).max().unwrap_or(0);
+        let top = scene.grow(lines as f64 * LINE_HEIGHT + MARGIN) + LINE_HEIGHT / 2.0;
+        let areas = Area::row(&mut scene, panels.len().min(2), 140.0);
+        for ((panel, heading), area) in row.iter().zip(headings).zip(areas) {
+            scene.lines([area.across[0], top], &heading, Anchor::Start);
+            let points = || panel.chains.iter().flatten();
+            let scales = [0, 1].map(|axis| Scale::linear(range(points().map(|p| p[axis])), 5.0));
+            let place = area.frame(&mut scene, scales, axis_titles);
+            for chain in &panel.chains {
+                scene.line(chain.iter().copied().map(&place), Pen::solid(GREY, 0.7));
+            }
+            points().for_each(|&point| panel.style.marker(&mut scene, place(point)));
+        }
+        scene.grow(MARGIN);
+    }
+    scene
+}

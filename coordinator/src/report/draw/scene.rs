@@ -1,0 +1,139 @@
+//! Lines, shapes and text, measured in points from the top left.
+
+use super::font;
+
+/// The text width of a two-column paper: 7 inches.
+pub(super) const WIDTH: f64 = 504.0;
+pub(super) const MARGIN: f64 = 6.0;
+pub(super) const TEXT_SIZE: f64 = 9.0;
+pub(super) const SMALL_TEXT: f64 = 7.5;
+pub(super) const LINE_HEIGHT: f64 = 11.5;
+
+pub(super) type Point = [f64; 2];
+
+/// 0xRRGGBB.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Colour(pub u32);
+
+pub(super) const BLACK: Colour = Colour(0x000000);
+pub(super) const GREY: Colour = Colour(0x8c8c8c);
+pub(super) const WHITE: Colour = Colour(0xffffff);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pen {
+    pub colour: Colour,
+    pub width: f64,
+    pub dashes: &'static [f32],
+}
+
+impl Pen {
+    pub const fn solid(colour: Colour, width: f64) -> Self {
+        Self { colour, width, dashes: &[] }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Anchor {
+    Start,
+    Middle,
+    End,
+    /// Centred, and reading upward.
+    Upward,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Mark {
+    /// Closed if it is filled.
+    Path {
+        points: Vec<Point>,
+        fill: Option<Colour>,
+        pen: Option<Pen>,
+    },
+    Text {
+        baseline: Point,
+        text: String,
+        size: f64,
+        anchor: Anchor,
+    },
+}
+
+/// A figure. It grows downward as parts are added.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(super) height: f64,
+    pub(super) marks: Vec<Mark>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self { height: MARGIN, marks: Vec::new() }
+    }
+}
+
+impl Scene {
+    /// Adds room at the bottom, and returns where it starts.
+    pub(super) fn grow(&mut self, height: f64) -> f64 {
+        self.height += height;
+        self.height - height
+    }
+
+    pub(super) fn line(&mut self, points: impl IntoIterator<Item = Point>, pen: Pen) {
+        let points = points.into_iter().map(rounded).collect();
+        self.marks.push(Mark::Path { points, fill: None, pen: Some(pen) });
+    }
+
+    pub(super) fn shape(
+        &mut self,
+        corners: impl IntoIterator<Item = Point>,
+        fill: Colour,
+        pen: Option<Pen>,
+    ) {
+        let points = corners.into_iter().map(rounded).collect();
+        self.marks.push(Mark::Path { points, fill: Some(fill), pen });
+    }
+
+    /// The point is level with the middle of the digits.
+    pub(super) fn text(&mut self, [x, y]: Point, text: &str, size: f64, anchor: Anchor) {
+        let drop = 0.35 * size;
+        let baseline =
+            rounded(if anchor == Anchor::Upward { [x + drop, y] } else { [x, y + drop] });
+        self.marks.push(Mark::Text { baseline, text: text.into(), size, anchor });
+    }
+
+    /// Lines of text, the first at the point.
+    pub(super) fn lines(&mut self, [x, y]: Point, lines: &[String], anchor: Anchor) {
+        for (row, line) in lines.iter().enumerate() {
+            self.text([x, y + row as f64 * LINE_HEIGHT], line, TEXT_SIZE, anchor);
+        }
+    }
+
+    /// Adds text at the bottom, across the whole width.
+    pub fn paragraph(&mut self, text: &str) {
+        let lines = font::wrap(text, TEXT_SIZE, WIDTH - 2.0 * MARGIN);
+        let top = self.grow(lines.len() as f64 * LINE_HEIGHT + MARGIN);
+        self.lines([MARGIN, top + LINE_HEIGHT / 2.0], &lines, Anchor::Start);
+    }
+}
+
+/// The outline of a rectangle, from two opposite corners.
+pub(super) fn rectangle([left, top]: Point, [right, bottom]: Point) -> [Point; 4] {
+    [[left, top], [right, top], [right, bottom], [left, bottom]]
+}
+
+/// A regular polygon, with its first corner `turn` of a circle clockwise from the top.
+pub(super) fn polygon([x, y]: Point, radius: f64, corners: u32, turn: f64) -> Vec<Point> {
+    let corner = |index| {
+        let angle = (f64::from(index) / f64::from(corners) + turn) * std::f64::consts::TAU;
+        [x + radius * libm::sin(angle), y - radius * libm::cos(angle)]
+    };
+    (0..corners).map(corner).collect()
+}
+
+/// Finer than any printer, and short to write.
+pub(super) fn round(length: f64) -> f64 {
+    (length * 100.0).round() / 100.0
+}
+
+fn rounded(point: Point) -> Point {
+    point.map(round)
+}

@@ -1,0 +1,172 @@
+//! Which figures a report has, and what goes in each.
+
+mod champion;
+mod substrate;
+
+use anyhow::Result;
+
+use super::analysis::{Analysis, Measure};
+use super::draw::curves::{self, Series};
+use super::draw::{STYLES, Scene, Style, intervals, scatter};
+use crate::results::{Progress, Sample};
+
+/// As many rows as fit on a printed page.
+const ROWS_PER_FIGURE: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Topic {
+    Curves,
+    Scores,
+    Fronts,
+    Sizes,
+    Champions,
+}
+
+pub(super) struct Figure {
+    pub topic: Topic,
+    pub name: String,
+    pub caption: String,
+    pub scene: Scene,
+}
+
+impl Figure {
+    pub fn file(&self, extension: &str) -> String {
+        format!("figures/{}.{extension}", self.name)
+    }
+}
+
+/// Conditions that share a figure: no more than there are styles.
+struct Group<'a> {
+    /// Ends the figure's name.
+    suffix: String,
+    members: Vec<(&'a Sample, Style)>,
+}
+
+pub(super) fn all(samples: &[Sample], analysis: &Analysis, at: Option<u32>) -> Result<Vec<Figure>> {
+    let by_inputs = by_inputs(samples);
+    let together = (1..=STYLES.len()).contains(&samples.len()).then(|| {
+        vec![Group { suffix: String::new(), members: samples.iter().zip(STYLES).collect() }]
+    });
+    let groups = together.as_ref().unwrap_or(&by_inputs);
+    let mut figures: Vec<_> = groups.iter().map(score_curves).collect();
+    if by_inputs.len() > groups.len() {
+        figures.extend(by_inputs.iter().map(score_curves));
+    }
+    figures.extend(score_intervals(analysis));
+    figures.extend(groups.iter().filter_map(fronts));
+    figures.extend(groups.iter().map(sizes));
+    for (index, sample) in samples.iter().enumerate() {
+        // No name has a `~`, and some file systems ignore case.
+        let namesakes =
+            samples[..index].iter().filter(|s| s.name.eq_ignore_ascii_case(&sample.name));
+        let name = match namesakes.count() {
+            0 => sample.name.clone(),
+            earlier => format!("{}~{}", sample.name, earlier + 1),
+        };
+        figures.extend(champion::figures(sample, &name, at)?);
+    }
+    Ok(figures)
+}
+
+/// The paper has one figure for each input set.
+fn by_inputs(samples: &[Sample]) -> Vec<Group<'_>> {
+    let mut groups = Vec::new();
+    for inputs in neatris_worker::inputs::ALL.iter().map(|set| set.name) {
+        let alike: Vec<_> =
+            samples.iter().enumerate().filter(|(_, s)| s.settings().inputs == inputs).collect();
+        for (suffix, part) in parts(&alike, STYLES.len()) {
+            // Where there are styles enough, a condition keeps its own in every figure.
+            let members = part.iter().enumerate().map(|(in_part, &(in_all, sample))| {
+                (sample, STYLES[if samples.len() <= STYLES.len() { in_all } else { in_part }])
+            });
+            groups.push(Group { suffix: format!("-{inputs}{suffix}"), members: members.collect() });
+        }
+    }
+    groups
+}
+
+/// Even parts of at most `limit` items, with numbered suffixes if there are several.
+fn parts<T>(items: &[T], limit: usize) -> impl Iterator<Item = (String, &[T])> {
+    let count = items.len().div_ceil(limit).max(1);
+    let suffix = move |number| if count > 1 { format!("-{number}") } else { String::new() };
+    (1..).map(suffix).zip(items.chunks(items.len().div_ceil(count).max(1)))
+}
+
+fn series(group: &Group, value: fn(&Progress) -> f64) -> Vec<Series> {
+    let series = group.members.iter().map(|&(sample, style)| Series {
+        label: sample.label.clone(),
+        style,
+        runs: sample.runs.values().map(|run| run.log.iter().map(value).collect()).collect(),
+    });
+    series.collect()
+}
+
+fn score_curves(group: &Group) -> Figure {
+    Figure {
+        topic: Topic::Curves,
+        name: format!("curves{}", group.suffix),
+        caption: "Training best: the median of n runs, up to the last generation that all have reached. \
+                  Boxes span the quartiles and whiskers the range; those of one generation are staggered around it."
+            .into(),
+        scene: curves::with_boxes("Training best score", &series(group, |row| row.training_best)),
+    }
+}
+
+fn sizes(group: &Group) -> Figure {
+    Figure {
+        topic: Topic::Sizes,
+        name: format!("sizes{}", group.suffix),
+        caption: "The size of the champion's genome: the median of n runs. Under HyperNEAT it is the CPPN's."
+            .into(),
+        scene: curves::side_by_side([
+            ("Hidden neurons", series(group, |row| row.champion_neurons as f64)),
+            ("Links", series(group, |row| row.champion_links as f64)),
+        ]),
+    }
+}
+
+fn score_intervals(analysis: &Analysis) -> Vec<Figure> {
+    let reached = analysis.summaries.iter().filter(|summary| summary.estimates[0].is_some());
+    let rows = reached.map(|summary| intervals::Row {
+        label: &summary.sample.label,
+        note: format!("generation {}, n = {}", summary.generation, summary.sample.runs.len()),
+        lanes: summary.estimates.each_ref().map(|estimate| {
+            estimate
+                .as_ref()
+                .map(|e| intervals::Lane { values: &e.scores.values, interval: e.interval })
+        }),
+    });
+    let rows: Vec<_> = rows.collect();
+    let figures = parts(&rows, ROWS_PER_FIGURE).map(|(suffix, rows)| Figure {
+        topic: Topic::Scores,
+        name: format!("scores{suffix}"),
+        caption: "Median scores with 95% bootstrap intervals. Each grey tick is one run.".into(),
+        scene: intervals::draw("Champion's mean score", Measure::BOTH.map(Measure::name), rows),
+    });
+    figures.collect()
+}
+
+fn fronts(group: &Group) -> Option<Figure> {
+    let panel = |&(sample, style): &(&Sample, Style)| {
+        let generation = sample.runs.values().flat_map(|run| run.fronts.keys()).max()?;
+        let fronts = sample.runs.values().filter_map(|run| run.fronts.get(generation));
+        let chains = fronts.map(|front| {
+            let mut chain: Vec<_> =
+                front.iter().map(|member| [member.steps, member.score]).collect();
+            chain.sort_by(|a, b| a[0].total_cmp(&b[0]));
+            chain
+        });
+        let chains: Vec<_> = chains.collect();
+        let note = format!("generation {generation}, n = {}", chains.len());
+        Some(scatter::Panel { title: sample.label.clone(), note, style, chains })
+    };
+    let panels: Vec<_> = group.members.iter().filter_map(panel).collect();
+    (!panels.is_empty()).then(|| Figure {
+        topic: Topic::Fronts,
+        name: format!("fronts{}", group.suffix),
+        caption: "The last Pareto front of each of n finished runs. A line joins the members of one front; \
+                  a lone point is a parent that led on both objectives."
+            .into(),
+        scene: scatter::draw(["Mean time steps", "Mean training score"], &panels),
+    })
+}

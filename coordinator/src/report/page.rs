@@ -1,0 +1,194 @@
+//! The report's page: one file, with no script and nothing to fetch.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::analysis::{Analysis, Comparison, Estimate, Measure, Summary};
+use super::figures::{Figure, Topic};
+use super::provenance;
+use crate::results::Results;
+use crate::statistics::RESAMPLES;
+use crate::text::{count, counted, number};
+
+/// Of each measure. The CSV file has them all.
+const MAX_TESTS_SHOWN: usize = 500;
+const SIGNIFICANCE: f64 = 0.05;
+
+pub(super) fn render(
+    results: &Results,
+    analysis: &Analysis,
+    figures: &[Figure],
+    data_files: &[&str],
+) -> String {
+    let about = |topic, otherwise| gallery(figures, topic, otherwise);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { "neatris report" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { "neatris report" }
+                (notices(results))
+                @if !results.samples.is_empty() {
+                    h2 { "Scores" }
+                    (scores(&analysis.summaries))
+                    (about(Topic::Scores, ""))
+                    h2 { "Scores over time" }
+                    (about(Topic::Curves, ""))
+                    h2 { "Tests" }
+                    (tests(&analysis.comparisons))
+                    h2 { "Pareto fronts" }
+                    (about(Topic::Fronts, "A run's front is saved when it ends, and none has ended."))
+                    h2 { "Network size" }
+                    (about(Topic::Sizes, ""))
+                    h2 { "Champions" }
+                    (about(Topic::Champions, "There is none to draw: none was saved by this generation, or the results came from tidy files."))
+                    h2 { "Repeating the study" }
+                    (provenance::render(&results.samples))
+                }
+                h2 { "Data" }
+                p { @for name in data_files { a href=(name) { (name) } " " } }
+                p { small { "Drawn by neatris " (neatris_shared::VERSION) "." } }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn notices(Results { samples, unstarted, repeats }: &Results) -> Markup {
+    let unfinished: Vec<_> = samples.iter().filter(|sample| !sample.is_finished()).collect();
+    html! {
+        @if !unfinished.is_empty() {
+            p.notice {
+                "Unfinished. Good runs are slower, so each condition is shown up to the last generation "
+                "that all its started runs have reached."
+                @for sample in unfinished {
+                    br; (sample.label) ": " (sample.runs.len()) " of " (sample.planned_runs())
+                    " runs, to generation " (sample.reached())
+                }
+            }
+        }
+        @if !unstarted.is_empty() {
+            p.notice { "No results yet: " (Vec::from_iter(unstarted.iter().cloned()).join(", ")) "." }
+        }
+        @if *repeats > 0 {
+            p.notice { "Identical runs count once: " (counted(*repeats, "repeat")) " left out." }
+        }
+    }
+}
+
+fn gallery(figures: &[Figure], topic: Topic, otherwise: &str) -> Markup {
+    let figures: Vec<_> = figures.iter().filter(|figure| figure.topic == topic).collect();
+    html! {
+        @if figures.is_empty() { p { (otherwise) } }
+        @for figure in figures {
+            figure id=(figure.name) {
+                (PreEscaped(figure.scene.to_svg()))
+                figcaption {
+                    (figure.caption) " "
+                    a href=(figure.file("svg")) { "SVG" } " " a href=(figure.file("pdf")) { "PDF" }
+                }
+            }
+        }
+    }
+}
+
+fn scores(summaries: &[Summary]) -> Markup {
+    html! {
+        p {
+            b { "Training best" } " is the champion's mean on the games that chose it, which flatters it. "
+            b { "New games" } " is its mean on games that it never saw, played when its run ends. "
+            b { "Capped" } " games hit the step cap; in training, all that generation's games are counted. "
+            "Intervals are 95%, from " (count(RESAMPLES as u64)) " bootstrap resamples of the runs."
+        }
+        div.table { table {
+            thead {
+                tr {
+                    th.name rowspan="2" { "condition" } th rowspan="2" { "generation" } th rowspan="2" { "n" }
+                    @for measure in Measure::BOTH { th colspan="3" { (measure.name()) } }
+                }
+                tr { @for _ in Measure::BOTH {
+                    th { "median (interval)" br; "quartiles" } th { "range" } th { "capped" }
+                } }
+            }
+            @for Summary { sample, generation, estimates } in summaries {
+                tr {
+                    td.name { (sample.label) } td { (generation) } td { (sample.runs.len()) }
+                    @for (estimate, missing) in estimates.iter().zip(["not reached", "not played"]) {
+                        @match estimate {
+                            Some(estimate) => (estimate_cells(estimate)),
+                            None => td colspan="3" { (missing) },
+                        }
+                    }
+                }
+            }
+        } }
+    }
+}
+
+fn estimate_cells(Estimate { scores, interval }: &Estimate) -> Markup {
+    let [least, lower, median, upper, most] = scores.five_numbers().map(number);
+    html! {
+        td {
+            b { (median) }
+            @if let Some([low, high]) = interval { " (" (number(*low)) "–" (number(*high)) ")" }
+            br; (lower) "–" (upper)
+        }
+        td { (least) "–" (most) }
+        td { (count(scores.capped_games)) }
+    }
+}
+
+fn tests(comparisons: &[Comparison]) -> Markup {
+    html! {
+        p {
+            "Two-sided Mann-Whitney U tests, with tie and continuity corrections. Holm's adjustment is over "
+            "all pairs on one score, and is bold below " (SIGNIFICANCE) ". The effect is the chance that "
+            "a run of A beats a run of B, with ties counted half."
+        }
+        @for measure in Measure::BOTH {
+            @let family: Vec<_> = comparisons.iter().filter(|pair| pair.measure == measure).collect();
+            h3 { "On " (measure.name()) }
+            @if family.is_empty() {
+                p { "No two conditions have this score for all their runs at the generation tested." }
+            } @else {
+                div.table { table {
+                    thead { tr {
+                        th.name { "A" } th.name { "B" } th { "generation" } th { "n" }
+                        th { "median " (measure.name()) } th { "capped" }
+                        th { "U" } th { "p" } th { "Holm p" } th { "effect" }
+                    } }
+                    @for pair in family.iter().take(MAX_TESTS_SHOWN) { (test_row(pair)) }
+                } }
+            }
+            @if family.len() > MAX_TESTS_SHOWN {
+                p { "These are the first " (MAX_TESTS_SHOWN) " of " (family.len()) " pairs; tests.csv has all." }
+            }
+        }
+    }
+}
+
+fn test_row(pair: &Comparison) -> Markup {
+    let [a, b] = &pair.scores;
+    html! {
+        tr {
+            @for sample in pair.samples { td.name { (sample.label) } }
+            td { (pair.generation) }
+            td { (a.values.len()) " / " (b.values.len()) }
+            td { (number(a.median())) " / " (number(b.median())) }
+            td { (count(a.capped_games)) " / " (count(b.capped_games)) }
+            td { (pair.test.u) }
+            td { (probability(pair.test.p)) }
+            td.significant[pair.holm_p < SIGNIFICANCE] { (probability(pair.holm_p)) }
+            td { (format!("{:.2}", pair.test.effect)) }
+        }
+    }
+}
+
+fn probability(p: f64) -> String {
+    if p < 0.001 { format!("{p:.2e}") } else { format!("{p:.4}") }
+}

@@ -1,0 +1,119 @@
+//! Reads a study folder, which a coordinator may be writing to.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{FrontMember, NewGames, Progress, Run, RunId, Sample};
+use crate::statistics::mean;
+use crate::storage::{Manifest, RunFolder, StudyFolder};
+use crate::study::{Condition, Settings, check_name};
+
+pub(super) fn read(folder: &StudyFolder) -> Result<Vec<Sample>> {
+    // The study file may have been edited since the last launch, so it gives only the order.
+    let order = folder.read_study(&[])?.conditions;
+    let path = folder.manifest_file();
+    let Manifest { seed, conditions, launches, .. } = Manifest::read(&path)?;
+    let mut recipes: Vec<_> = conditions.into_iter().collect();
+    recipes.sort_by_key(|(name, _)| order.iter().position(|condition| condition.name == *name));
+    let mut samples = Vec::new();
+    for (name, recipe) in recipes {
+        let condition =
+            condition(name, &recipe.settings).with_context(|| path.display().to_string())?;
+        samples.push(Sample {
+            runs: read_runs(folder, seed, &condition)?,
+            label: condition.name.clone(),
+            name: condition.name,
+            signature: recipe.signature,
+            versions: launches.iter().map(|launch| launch.version.clone()).collect(),
+            plans: [(seed, condition.settings)].into(),
+        });
+    }
+    Ok(samples)
+}
+
+/// Checks a recorded name and settings. A setting that is newer than the record has its default.
+pub(super) fn condition(name: String, table: &toml::Table) -> Result<Condition> {
+    check_name(&name)?;
+    let mut settings = Settings::default();
+    for (key, value) in table {
+        settings.set(key, value).with_context(|| format!("condition `{name}`"))?;
+    }
+    Ok(Condition { name, settings })
+}
+
+/// The runs that have saved anything.
+pub fn read_runs(
+    folder: &StudyFolder,
+    seed: u64,
+    Condition { name, settings }: &Condition,
+) -> Result<BTreeMap<RunId, Run>> {
+    let mut runs = BTreeMap::new();
+    for number in 0..settings.runs {
+        let folder = folder.run(name, number);
+        let run = read_run(&folder, settings.save_every)?;
+        if !run.log.is_empty() {
+            check(&run).with_context(|| folder.0.display().to_string())?;
+            runs.insert((seed, number), run);
+        }
+    }
+    Ok(runs)
+}
+
+fn read_run(folder: &RunFolder, save_every: u32) -> Result<Run> {
+    let mut run = Run::default();
+    for row in folder.generations()? {
+        run.log.push(Progress {
+            generation: row.generation,
+            training_best: row.best_score,
+            capped_games: row.capped_games,
+            champion_neurons: row.champion_neurons,
+            champion_links: row.champion_links,
+        });
+        if row.generation > 0 && row.generation.is_multiple_of(save_every) {
+            run.champions.insert(row.generation, folder.kept_champion_file(row.generation));
+        }
+    }
+    // The final files are behind the log once a study is extended, and are written just before it.
+    let logged = |generation: u32| run.log.get(generation as usize);
+    let games = folder.test()?;
+    if let Some(row) = games.first().and_then(|game| logged(game.generation)) {
+        let test = NewGames {
+            generation: row.generation,
+            training_best: row.training_best,
+            new_games: mean(games.iter().map(|game| game.score as f64)),
+            games: games.len() as u64,
+            capped_games: games.iter().map(|game| u64::from(game.capped)).sum(),
+        };
+        run.new_games.insert(row.generation, test);
+        run.champions.insert(row.generation, folder.champion_file());
+    }
+    for member in folder.population()? {
+        let (generation, score, steps) = (member.generation, member.score, member.steps);
+        if member.front == 0 && logged(generation).is_some() {
+            run.fronts.entry(generation).or_default().push(FrontMember {
+                generation,
+                score,
+                steps,
+            });
+        }
+    }
+    Ok(run)
+}
+
+/// Refuses what no run could have written, and a figure could not show.
+pub(super) fn check(run: &Run) -> Result<()> {
+    let gap = (0..).zip(&run.log).find(|(generation, row)| row.generation != *generation);
+    let rows = run.log.len() as u32;
+    let beyond = run.new_games.keys().chain(run.fronts.keys()).find(|&&last| last >= rows);
+    if let Some(generation) = gap.map(|(generation, _)| generation).or(beyond.copied()) {
+        anyhow::bail!("generation {generation} is missing or out of order");
+    }
+    let training = run.log.iter().map(|row| row.training_best);
+    let tests = run.new_games.values().map(|test| test.new_games);
+    let fronts = run.fronts.values().flatten().flat_map(|member| [member.score, member.steps]);
+    for value in training.chain(tests).chain(fronts) {
+        ensure!((0.0..1e15).contains(&value), "{value} is not a possible score or step count");
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Results read back from study folders and tidy files, and merged.
+
+mod folder;
+mod merge;
+mod rows;
+pub mod tidy;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+pub use folder::read_runs;
+pub use rows::{FrontMember, NewGames, Progress};
+
+use crate::storage::StudyFolder;
+use crate::study::Settings;
+
+/// A study's seed, and a run's number in it.
+pub type RunId = (u64, u32);
+
+/// A run that has logged generation 0, at least. Its maps are by generation.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// One row for each generation so far.
+    pub log: Vec<Progress>,
+    pub new_games: BTreeMap<u32, NewGames>,
+    pub fronts: BTreeMap<u32, Vec<FrontMember>>,
+    /// Where champions should be. Tidy files have none.
+    pub champions: BTreeMap<u32, PathBuf>,
+}
+
+impl Run {
+    pub fn last_generation(&self) -> u32 {
+        self.log.len() as u32 - 1
+    }
+}
+
+/// All the runs of one name, signature and settings, whatever their folders and seeds.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub name: String,
+    /// The name, and what tells it from others of that name.
+    pub label: String,
+    pub signature: String,
+    pub versions: BTreeSet<String>,
+    /// By seed. They differ only in `runs` and `generations`.
+    pub plans: BTreeMap<u64, Settings>,
+    pub runs: BTreeMap<RunId, Run>,
+}
+
+impl Sample {
+    pub fn settings(&self) -> &Settings {
+        self.plans.values().next().expect("a sample comes from a plan")
+    }
+
+    pub fn planned_runs(&self) -> u32 {
+        self.plans.values().map(|plan| plan.runs).sum()
+    }
+
+    /// The last generation that all its runs have reached. Good runs are slower, so those that
+    /// are past it are not a fair sample.
+    pub fn reached(&self) -> u32 {
+        self.runs.values().map(Run::last_generation).min().unwrap_or(0)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.runs.len() == self.planned_runs() as usize
+            && (self.runs.iter())
+                .all(|((seed, _), run)| run.new_games.contains_key(&self.plans[seed].generations))
+    }
+
+    /// Every run's row, if every run has one.
+    pub fn progress(&self, generation: u32) -> Option<Vec<&Progress>> {
+        self.runs.values().map(|run| run.log.get(generation as usize)).collect()
+    }
+
+    /// Every run's test, if every run has one.
+    pub fn new_games(&self, generation: u32) -> Option<Vec<&NewGames>> {
+        self.runs.values().map(|run| run.new_games.get(&generation)).collect()
+    }
+
+    /// The generations at which every run's champion played new games, latest first.
+    pub fn tested_generations(&self) -> impl Iterator<Item = u32> {
+        let of_one_run = self.runs.values().take(1).flat_map(|run| run.new_games.keys().rev());
+        of_one_run.copied().filter(|&generation| self.new_games(generation).is_some())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    /// Each has at least one run.
+    pub samples: Vec<Sample>,
+    /// The names of conditions that have none in any folder.
+    pub unstarted: BTreeSet<String>,
+    /// How many runs were found again in a later folder.
+    pub repeats: usize,
+}
+
+impl Results {
+    /// Each folder is a study or holds tidy files. With `only` empty, every condition is kept.
+    pub fn read(folders: &[PathBuf], only: &[String]) -> Result<Self> {
+        let mut samples = Vec::new();
+        for path in folders {
+            let study = StudyFolder(path.clone());
+            ensure!(path.is_dir(), "{} is not a folder", path.display());
+            samples.extend(if study.study_file().exists() {
+                folder::read(&study)?
+            } else if tidy::is_in(path) {
+                tidy::read(path)?
+            } else {
+                bail!(
+                    "{} has neither a study's study.toml nor a report's {}",
+                    path.display(),
+                    tidy::CONDITIONS
+                )
+            });
+        }
+        for name in only {
+            let names = || samples.iter().map(|sample| sample.name.as_str());
+            ensure!(
+                names().any(|known| known == name),
+                "there is no condition `{name}`; {}",
+                neatris_shared::suggest::nearest(name, names())
+            );
+        }
+        samples.retain(|sample| only.is_empty() || only.contains(&sample.name));
+        Ok(merge::merge(samples))
+    }
+}
