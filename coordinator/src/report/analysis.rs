@@ -93,7 +93,10 @@ impl<'a> Analysis<'a> {
             generations.dedup();
             summaries.extend(generations.into_iter().map(|g| summarise(sample, g)));
         }
-        let comparisons = Measure::BOTH.into_iter().flat_map(|m| compare(samples, m, at)).collect();
+        let mut comparisons: Vec<_> =
+            Measure::BOTH.into_iter().flat_map(|m| compare(samples, m, at)).collect();
+        // A pair's two tests go together.
+        comparisons.sort_by_key(|pair| pair.samples.map(std::ptr::from_ref));
         Ok(Self { summaries, comparisons })
     }
 

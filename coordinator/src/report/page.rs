@@ -9,8 +9,8 @@ use crate::results::Results;
 use crate::statistics::RESAMPLES;
 use crate::text::{count, counted, number};
 
-/// Of each measure. The CSV file has them all.
-const MAX_TESTS_SHOWN: usize = 500;
+/// The CSV file has them all.
+const MAX_TESTS_SHOWN: usize = 1_000;
 const SIGNIFICANCE: f64 = 0.05;
 
 pub(super) fn render(
@@ -150,23 +150,24 @@ fn tests(comparisons: &[Comparison]) -> Markup {
             "all pairs on one score, and is bold below " (SIGNIFICANCE) ". The effect is the chance that "
             "a run of A beats a run of B, with ties counted half."
         }
-        @for measure in Measure::BOTH {
-            @let family: Vec<_> = comparisons.iter().filter(|pair| pair.measure == measure).collect();
-            h3 { "On " (measure.name()) }
-            @if family.is_empty() {
-                p { "No two conditions have this score for all their runs at the generation tested." }
-            } @else {
-                div.table { table {
-                    thead { tr {
-                        th.name { "A" } th.name { "B" } th { "generation" } th { "n" }
-                        th { "median " (measure.name()) } th { "capped" }
-                        th { "U" } th { "p" } th { "Holm p" } th { "effect" }
-                    } }
-                    @for pair in family.iter().take(MAX_TESTS_SHOWN) { (test_row(pair)) }
+        @if !comparisons.is_empty() {
+            div.table { table {
+                thead { tr {
+                    th.name { "A" } th.name { "B" } th { "score" } th { "generation" } th { "n" }
+                    th { "medians" } th { "capped" } th { "U" } th { "p" } th { "Holm p" } th { "effect" }
                 } }
-            }
-            @if family.len() > MAX_TESTS_SHOWN {
-                p { "These are the first " (MAX_TESTS_SHOWN) " of " (family.len()) " pairs; tests.csv has all." }
+                @for pair in comparisons.iter().take(MAX_TESTS_SHOWN) { (test_row(pair)) }
+            } }
+        }
+        @if comparisons.len() > MAX_TESTS_SHOWN {
+            p { "These are the first " (MAX_TESTS_SHOWN) " of " (comparisons.len()) " tests; tests.csv has all." }
+        }
+        @for measure in Measure::BOTH {
+            @if comparisons.iter().all(|pair| pair.measure != measure) {
+                p {
+                    "There is no test on " (measure.name())
+                    ": no two conditions have that score for all their runs at the generation tested."
+                }
             }
         }
     }
@@ -177,6 +178,7 @@ fn test_row(pair: &Comparison) -> Markup {
     html! {
         tr {
             @for sample in pair.samples { td.name { (sample.label) } }
+            td { (pair.measure.name()) }
             td { (pair.generation) }
             td { (a.values.len()) " / " (b.values.len()) }
             td { (number(a.median())) " / " (number(b.median())) }

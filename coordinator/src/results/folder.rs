@@ -67,8 +67,8 @@ fn read_run(folder: &RunFolder, save_every: u32) -> Result<Run> {
             generation: row.generation,
             training_best: row.best_score,
             capped_games: row.capped_games,
-            champion_neurons: row.champion_neurons,
-            champion_links: row.champion_links,
+            mean_neurons: row.mean_neurons,
+            mean_links: row.mean_links,
         });
         if row.generation > 0 && row.generation.is_multiple_of(save_every) {
             run.champions.insert(row.generation, folder.kept_champion_file(row.generation));
@@ -109,11 +109,15 @@ pub(super) fn check(run: &Run) -> Result<()> {
     if let Some(generation) = gap.map(|(generation, _)| generation).or(beyond.copied()) {
         anyhow::bail!("generation {generation} is missing or out of order");
     }
-    let training = run.log.iter().map(|row| row.training_best);
+    let training =
+        run.log.iter().flat_map(|row| [row.training_best, row.mean_neurons, row.mean_links]);
     let tests = run.new_games.values().map(|test| test.new_games);
     let fronts = run.fronts.values().flatten().flat_map(|member| [member.score, member.steps]);
     for value in training.chain(tests).chain(fronts) {
-        ensure!((0.0..1e15).contains(&value), "{value} is not a possible score or step count");
+        ensure!(
+            (0.0..1e15).contains(&value),
+            "{value} is not a possible score, step count or size"
+        );
     }
     Ok(())
 }

@@ -9,8 +9,9 @@ pub struct Progress {
     pub training_best: f64,
     /// Of all the generation's training games.
     pub capped_games: u64,
-    pub champion_neurons: usize,
-    pub champion_links: usize,
+    /// Hidden neurons and links in the parents' genomes.
+    pub mean_neurons: f64,
+    pub mean_links: f64,
 }
 
 /// One champion's two mean scores.

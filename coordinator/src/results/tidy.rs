@@ -19,7 +19,7 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 pub const CONDITIONS: &str = "conditions.json";
 /// Each table's file, and its columns after those of [`Key`].
 const TRAINING: (&str, &str) =
-    ("training.csv", "generation,training_best,capped_games,champion_neurons,champion_links");
+    ("training.csv", "generation,training_best,capped_games,mean_neurons,mean_links");
 const NEW_GAMES: (&str, &str) =
     ("new_games.csv", "generation,training_best,new_games,games,capped_games");
 const FRONTS: (&str, &str) = ("fronts.csv", "generation,score,steps");

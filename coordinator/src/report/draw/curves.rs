@@ -119,5 +119,6 @@ fn draw_box(
         scene.line([[x - half / 2.0, y], [x + half / 2.0, y]], pen);
     }
     scene.shape(rectangle([x - half, upper], [x + half, lower]), WHITE, Some(pen));
-    style.marker(scene, [x, median]);
+    scene.line([[x - half, median], [x + half, median]], pen);
+    style.scaled_marker(scene, [x, median], 0.72);
 }

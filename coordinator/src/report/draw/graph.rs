@@ -57,14 +57,18 @@ pub fn draw(scene: &mut Scene, genome: &Genome, inputs: &[(&str, usize)], output
     }
 
     let [_, heaviest] = range(genome.links.iter().map(|link| link.weight.abs().into()));
-    let thickest = if genome.links.len() > 200 { 0.9 } else { 1.8 };
+    let thickest = if genome.links.len() > 200 { 1.3 } else { 1.8 };
+    let separate = genome.inputs <= MAX_SEPARATE_INPUTS;
     for link in &genome.links {
         let share = f64::from(link.weight.abs()) / heaviest.max(f64::MIN_POSITIVE);
         let pen = if link.weight < 0.0 { NEGATIVE } else { POSITIVE };
+        // Hundreds of direct links would hide the rest.
+        let is_direct = link.from < genome.inputs && link.to < genome.inputs + genome.outputs;
+        let colour = if is_direct && !separate { paler(pen.colour) } else { pen.colour };
         let ends = [link.from, link.to].map(|node| locate(&neurons, node));
-        scene.line(ends, Pen { width: thickest * (0.1 + 0.9 * share), ..pen });
+        scene.line(ends, Pen { colour, width: thickest * (0.15 + 0.85 * share), ..pen });
     }
-    draw_inputs(scene, inputs, &sources, genome.inputs <= MAX_SEPARATE_INPUTS);
+    draw_inputs(scene, inputs, &sources, separate);
     let radius = (pitch * 0.48).clamp(2.5, RADIUS);
     for (neuron, &point) in genome.neurons.iter().zip(&neurons) {
         scene.shape(polygon(point, radius, 20, 0.0), WHITE, Some(OUTLINE));
@@ -75,7 +79,17 @@ pub fn draw(scene: &mut Scene, genome: &Genome, inputs: &[(&str, usize)], output
     for (name, [x, y]) in outputs.iter().zip(neurons) {
         scene.text([x + 10.0, y], name, TEXT_SIZE, Anchor::Start);
     }
-    scene.paragraph(&key(genome, heaviest));
+    scene.paragraph(&format!(
+        "Solid links are positive and dashed ones negative; the thickest weighs {heaviest:.1}.{}",
+        if separate { "" } else { " Links straight to the output are pale." }
+    ));
+    scene.paragraph(&format!("Neurons: {}.", functions(genome)));
+}
+
+fn paler(Colour(rgb): Colour) -> Colour {
+    Colour(
+        u32::from_be_bytes(rgb.to_be_bytes().map(|channel| 255 - (255 - channel) / 3)) & 0xffffff,
+    )
 }
 
 /// The hidden neurons' places, by the longest path from an input.
@@ -104,14 +118,11 @@ fn draw_inputs(scene: &mut Scene, groups: &[(&str, usize)], mut points: &[Point]
     }
 }
 
-fn key(genome: &Genome, heaviest: f64) -> String {
+fn functions(genome: &Genome) -> String {
     let used = |function| genome.neurons.iter().any(|neuron| neuron.function == Some(function));
     let symbols = Function::ALL.into_iter().filter(|&function| used(function)).map(symbol);
     let symbols: Vec<_> = symbols.map(|(letter, name)| format!("{letter} {name}")).collect();
-    format!(
-        "Solid links are positive and dashed ones negative; the thickest weighs {heaviest:.1}. Neurons: {}.",
-        if symbols.is_empty() { "tanh".into() } else { symbols.join(", ") }
-    )
+    if symbols.is_empty() { "tanh".into() } else { symbols.join(", ") }
 }
 
 fn symbol(function: Function) -> (&'static str, &'static str) {

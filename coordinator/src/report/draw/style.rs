@@ -26,8 +26,12 @@ pub const STYLES: [Style; 6] = [
 
 impl Style {
     pub(super) fn marker(self, scene: &mut Scene, at: Point) {
+        self.scaled_marker(scene, at, 1.0);
+    }
+
+    pub(super) fn scaled_marker(self, scene: &mut Scene, at: Point, scale: f64) {
         // Fewer corners fill less of their circle.
-        let radius = 2.2 + 4.0 / f64::from(self.corners);
+        let radius = scale * (2.2 + 4.0 / f64::from(self.corners));
         let outline = polygon(at, radius, self.corners, self.turn);
         scene.shape(outline, self.pen.colour, Some(Pen::solid(BLACK, 0.4)));
     }

@@ -116,11 +116,11 @@ fn sizes(group: &Group) -> Figure {
     Figure {
         topic: Topic::Sizes,
         name: format!("sizes{}", group.suffix),
-        caption: "The size of the champion's genome: the median of n runs. Under HyperNEAT it is the CPPN's."
+        caption: "The mean size of a population's genomes: the median of n runs. Under HyperNEAT it is the CPPN's."
             .into(),
         scene: curves::side_by_side([
-            ("Hidden neurons", series(group, |row| row.champion_neurons as f64)),
-            ("Links", series(group, |row| row.champion_links as f64)),
+            ("Mean hidden neurons", series(group, |row| row.mean_neurons)),
+            ("Mean links", series(group, |row| row.mean_links)),
         ]),
     }
 }

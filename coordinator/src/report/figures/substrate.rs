@@ -79,7 +79,7 @@ impl NamedSubstrate<'_> {
             (1, _) => format!(
                 "To the {target_name} neurons: a row for each, and a column for each source"
             ),
-            _ => format!("Of all the {target_name} neurons"),
+            _ => format!("The whole {target_name} sheet"),
         };
         let columns = if target.height == 1 { 1 } else { target.width as usize };
         whole.push(Map { title: "bias".into(), columns, weights: layer.biases.clone() });

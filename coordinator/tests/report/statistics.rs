@@ -1,0 +1,44 @@
+//! Against values from SciPy 1.17.
+
+use neatris::statistics::{holm, mann_whitney, median_interval};
+
+/// `mannwhitneyu(a, b, method="asymptotic")`.
+#[test]
+fn mann_whitney_agrees_with_scipy() {
+    let thirty_from = |start: i32| (start..start + 30).map(f64::from).collect::<Vec<_>>();
+    let cases: [(&[f64], &[f64], f64, f64); 7] = [
+        (&[1., 2., 3., 4., 5.], &[6., 7., 8., 9.], 0.0, 0.019964453305216043),
+        (
+            &[1., 2., 2., 3., 5., 5., 9.],
+            &[2., 3., 3., 5., 7., 8., 8., 10.],
+            17.0,
+            0.21888680104470826,
+        ),
+        (&[7., 9., 9., 12.], &[1., 9., 3.], 10.0, 0.19908985214820463),
+        (&thirty_from(0), &thirty_from(30), 0.0, 3.019859359162157e-11),
+        (&[4., 4., 4.], &[4., 4.], 3.0, 1.0),
+        (&[1., 4.], &[2., 3.], 2.0, 1.0),
+        (&[1.], &[2.], 0.0, 1.0),
+    ];
+    for (a, b, u, p) in cases {
+        let (test, reversed) = (mann_whitney(a, b), mann_whitney(b, a));
+        assert_eq!(test.u, u, "{a:?} {b:?}");
+        assert!((test.p / p - 1.0).abs() < 1e-12, "{a:?} {b:?}: {test:?}");
+        assert_eq!(test.effect, u / (a.len() * b.len()) as f64);
+        assert_eq!(reversed.p, test.p);
+    }
+}
+
+#[test]
+fn holm_keeps_the_order_never_falls_and_stops_at_one() {
+    let adjusted = holm(&[0.625, 0.0625, 0.015625, 0.078125, 0.75]);
+    assert_eq!(adjusted, [1.0, 0.25, 0.078125, 0.25, 1.0]);
+}
+
+/// `bootstrap((squares,), np.median, method="percentile", n_resamples=100_000)`.
+#[test]
+fn the_bootstrap_agrees_with_scipy() {
+    let squares: Vec<_> = (1..32).rev().map(|n| f64::from(n * n)).collect();
+    assert_eq!(median_interval(&squares), Some([121.0, 441.0]));
+    assert_eq!(median_interval(&[5.0]), None);
+}
