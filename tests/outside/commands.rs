@@ -17,6 +17,11 @@ fn a_run_ends_with_both_scores_and_commands_that_work() {
     let next: Vec<_> = table.lines().filter_map(|line| line.strip_prefix("  neatris ")).collect();
     assert!(!next.is_empty());
     for arguments in next {
+        let arguments = if arguments.starts_with("watch") {
+            &format!("{arguments} --out game.gif")
+        } else {
+            arguments
+        };
         let line = format!("{} {arguments}", neatris_tests::program("neatris").display());
         lab.spawn(lab.command("sh").args(["-c", &line])).wait().succeeded();
     }
@@ -104,6 +109,66 @@ fn moves_answers_each_line_and_names_a_bad_one() {
     moves("{\"board\":[],\"piece\":\"T\"}\n{\"board\":[],\"piece\":\"X\"}")
         .failed_with(&["line 2", "piece"]);
     moves("{\"board\":[1023],\"piece\":\"T\"}").failed_with(&["line 1", "`board` has a full row"]);
+}
+
+#[test]
+fn watch_records_the_games_that_eval_scores() {
+    let lab = Lab::default();
+    let (mut score, mut pieces) = (0, 0);
+    for game in 0..3 {
+        lab.run(&format!("watch hyperneat-raw --seed 5 --game {game} --out game.html")).succeeded();
+        let page = lab.read("game.html");
+        let recording: Value = serde_json::from_str(
+            page.split("json\">").nth(1).unwrap().split("</script>").next().unwrap(),
+        )
+        .unwrap();
+        let last = recording["scenes"].as_array().unwrap().last().unwrap();
+        (score, pieces) =
+            (score + last["score"].as_u64().unwrap(), pieces + last["pieces"].as_u64().unwrap());
+        // The coloured stack is kept apart from the engine's board, and must agree with it.
+        let blocks = last["stack"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|row| row.as_array().unwrap())
+            .filter(|cell| **cell != 0);
+        let before = &recording["scenes"][last["pieces"].as_u64().unwrap() as usize - 2];
+        assert_eq!(
+            blocks.count() as u64,
+            4 * before["pieces"].as_u64().unwrap() - 10 * before["lines"].as_u64().unwrap()
+        );
+    }
+    let scores = lab.run("eval hyperneat-raw --seed 5 --games 3 --json").succeeded().json();
+    assert_eq!(
+        (&scores["mean_score"], &scores["pieces"]),
+        (&json!(score as f64 / 3.0), &json!(pieces))
+    );
+    lab.run("watch bcts").failed_with(&["not a terminal", "--out"]);
+    lab.run("watch bcts --out game.png").failed_with(&["game.png", ".html or .gif"]);
+}
+
+#[test]
+fn every_command_has_an_example_and_completions() {
+    let lab = Lab::default();
+    let (help, completions) =
+        (lab.run("--help").succeeded().stdout, lab.run("completions bash").succeeded().stdout);
+    let lines = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<_> = lines
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .collect();
+    assert!(commands.len() > 10);
+    for command in commands {
+        assert!(
+            lab.run(&format!("{command} --help")).succeeded().stdout.contains("Example"),
+            "{command}"
+        );
+        assert!(completions.contains(&format!("neatris,{command})")), "{command}");
+    }
 }
 
 #[test]

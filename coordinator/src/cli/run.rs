@@ -1,5 +1,6 @@
 //! `neatris run` and `neatris resume`.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -18,9 +19,11 @@ use crate::storage::StudyFolder;
 use crate::study::{Override, Study, presets};
 use crate::text::{self, shell_word};
 
+const DASHBOARD_PORT: u16 = 7434;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  neatris run quickstart --out runs/first
+  neatris run quickstart --out runs/first --dashboard
   neatris run paper --out runs/short --set runs=6 --set generations=100
   neatris run study.toml --out runs/big --resume --listen 0.0.0.0:7433")]
 pub(super) struct Run {
@@ -59,7 +62,10 @@ struct Options {
     /// Threads that play games in this process; 0 leaves them all to workers [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_THREADS))]
     threads: Option<u64>,
-    /// Serve read-only /healthz and /metrics here, such as 127.0.0.1:7434
+    /// Serve a live dashboard to this machine only, and print its link
+    #[arg(long, conflicts_with = "http")]
+    dashboard: bool,
+    /// Serve the dashboard, /healthz and /metrics here, read-only, such as 0.0.0.0:7434
     #[arg(long, value_name = "ADDR")]
     http: Option<String>,
     /// Let workers join here, with mutual TLS, such as 0.0.0.0:7433
@@ -87,6 +93,19 @@ impl Resume {
 }
 
 impl Options {
+    async fn http_listener(&self) -> Result<Option<TcpListener>> {
+        Ok(match &self.http {
+            Some(address) => Some(bind("--http", address).await?),
+            None if self.dashboard => {
+                // The usual port keeps a link good across resumes. Any other will do if it is taken.
+                let ports =
+                    [DASHBOARD_PORT, 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+                Some(TcpListener::bind(&ports[..]).await.context("--dashboard")?)
+            }
+            None => None,
+        })
+    }
+
     async fn launch(
         &self,
         study: &Study,
@@ -123,9 +142,11 @@ impl Options {
         }
         let pool = Pool::start(plan.probes.clone(), self.send_weights)?;
         let monitor = Monitor::new(&plan, pool.clone(), folder.status_file());
-        if let Some(address) = &self.http {
-            let listener = bind("--http", address).await?;
-            info!("serving http://{}", listener.local_addr()?);
+        if let Some(listener) = self.http_listener().await? {
+            info!(
+                "serving http://{} (the dashboard, /healthz and /metrics)",
+                listener.local_addr()?
+            );
             http::serve(listener, monitor.clone());
         }
         if let Some(address) = &self.listen {

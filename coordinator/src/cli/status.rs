@@ -68,32 +68,16 @@ fn describe(status: &Status, folder: &StudyFolder) -> String {
             format!("{}/{}", condition.count(Phase::Finished), condition.runs.len()),
             condition.count(Phase::Running).to_string(),
             condition.count(Phase::Failed).to_string(),
-            format!("{}%", 100 * condition.generations_done() / condition.generations()),
+            format!("{}%", condition.percent_done()),
             condition.median_best_score().map_or("-".into(), text::number),
         ]
     };
     let header = ["condition", "finished", "running", "failed", "generations", "training best"];
     let mut text =
         format!("{headline}\n\n{}", text::table(header, status.conditions().iter().map(condition)));
-    let worker = |worker: &WorkerStatus| {
-        [
-            text::printable(&worker.name, 100),
-            worker.address.map_or("-".into(), |address| address.to_string()),
-            worker.threads.to_string(),
-            text::count(worker.jobs),
-            if worker.responsive {
-                text::count(worker.pieces_per_second as u64)
-            } else {
-                "no progress".into()
-            },
-        ]
-    };
     if !status.workers.is_empty() {
         text += "\n";
-        text += &text::table(
-            ["worker", "address", "threads", "jobs", "pieces/s"],
-            status.workers.iter().map(worker),
-        );
+        text += &text::table(WorkerStatus::HEADER, status.workers.iter().map(WorkerStatus::cells));
     }
     text
 }

@@ -43,11 +43,9 @@ pub(super) fn print(study: &Study, folder: &StudyFolder) -> Result<()> {
              which flatters it; \"new games\" is its mean on games that it never saw, of which \"capped\" hit the step cap.\n";
     text += &format!("\nNext:\n  neatris report {}\n", shell_word(&folder.0));
     if let Some((_, champion)) = best {
-        text += &format!(
-            "  neatris eval {} --games 1000 --seed {}\n",
-            shell_word(champion),
-            study.seed + 1
-        );
+        let (champion, other_games) = (shell_word(champion), study.seed + 1);
+        text += &format!("  neatris watch {champion}\n");
+        text += &format!("  neatris eval {champion} --seed {other_games}\n");
     }
     super::print(text)
 }

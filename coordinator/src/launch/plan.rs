@@ -11,7 +11,6 @@ use super::signature;
 use crate::pool::Probe;
 use crate::storage::folder::run_name;
 use crate::storage::manifest::Recipe;
-use crate::storage::tables::GenerationRow;
 use crate::storage::{Manifest, RunFolder, StudyFolder};
 use crate::study::{Condition, Settings, Study};
 
@@ -27,8 +26,8 @@ pub struct PlannedRun {
     pub number: u32,
     pub seed: Seed,
     pub folder: RunFolder,
-    /// The last generation that its checkpoint has logged.
-    pub last_row: Option<GenerationRow>,
+    /// The training best of each generation that its checkpoint has logged.
+    pub best_scores: Vec<f64>,
     pub finished: bool,
 }
 
@@ -105,8 +104,9 @@ fn plan_run(
         finished =
             checkpoint.ended() && checkpoint.generation == generations && folder.has_final_files();
     }
-    let last_row = checkpoint.and_then(|checkpoint| checkpoint.log.last().copied());
-    Ok(PlannedRun { condition, number, seed, folder, last_row, finished })
+    let best_scores =
+        checkpoint.iter().flat_map(|saved| &saved.log).map(|row| row.best_score).collect();
+    Ok(PlannedRun { condition, number, seed, folder, best_scores, finished })
 }
 
 fn refuse_changes(folder: &StudyFolder, old: &Manifest, new: &Manifest) -> Result<()> {

@@ -174,7 +174,7 @@ impl Run {
                     };
                 block_in_place(|| self.write_final_files(&parents, &generation, &games))?;
             }
-            self.monitor.record(self.index, &generation.row, arena.worker_seconds);
+            self.monitor.record(self.index, &generation.row, arena.worker_seconds, champion);
             let mut state = state();
             state.log.push(generation.row);
             let Some(next_parents) = generation.next_parents.take() else {

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::State;
 use axum::http::header;
 use axum::routing::get;
 use tokio::net::TcpListener;
 
-use super::{Monitor, metrics};
+use super::{Monitor, dashboard, metrics};
 
 pub fn serve(listener: TcpListener, monitor: Arc<Monitor>) {
     let metrics = async |State(monitor): State<Arc<Monitor>>| {
@@ -19,6 +18,6 @@ pub fn serve(listener: TcpListener, monitor: Arc<Monitor>) {
         monitor.pool.totals();
         "ok\n"
     };
-    let routes = Router::new().route("/healthz", get(health)).route("/metrics", get(metrics));
+    let routes = dashboard::routes().route("/healthz", get(health)).route("/metrics", get(metrics));
     tokio::spawn(axum::serve(listener, routes.with_state(monitor)).into_future());
 }

@@ -1,6 +1,7 @@
 //! How a launch is going: as a [`Status`], which is shown on the terminal, written to a file and
 //! served over HTTP.
 
+mod dashboard;
 pub mod http;
 mod metrics;
 pub mod progress;
@@ -20,6 +21,7 @@ use status::{RunStatus, WorkerStatus};
 use crate::launch::plan::Plan;
 use crate::pool::Pool;
 use crate::statistics::mean;
+use crate::storage::Champion;
 use crate::storage::tables::GenerationRow;
 
 const DRAW_TIME: Duration = Duration::from_millis(250);
@@ -40,8 +42,15 @@ struct State {
     runs: Vec<RunStatus>,
     /// For each run, the workers' time that its recent generations took.
     costs: Vec<Option<f64>>,
+    /// For each run, the training best of each generation so far.
+    best_scores: Vec<Vec<f64>>,
+    /// The champion with the highest training score since this launch began.
+    leader: Option<(f64, Arc<Champion>)>,
     samples: VecDeque<Sample>,
 }
+
+/// By condition, the training bests of each run that has any.
+type Curves = HashMap<String, Vec<Vec<f64>>>;
 
 struct Sample {
     time: Instant,
@@ -53,13 +62,26 @@ struct Sample {
 impl Monitor {
     pub fn new(plan: &Plan, pool: Arc<Pool>, file: PathBuf) -> Arc<Self> {
         let runs: Vec<_> = plan.runs.iter().map(RunStatus::at_launch).collect();
+        let best_scores = plan.runs.iter().map(|run| run.best_scores.clone()).collect();
+        let costs = vec![None; runs.len()];
         let state =
-            Mutex::new(State { costs: vec![None; runs.len()], runs, samples: VecDeque::new() });
+            Mutex::new(State { runs, costs, best_scores, leader: None, samples: VecDeque::new() });
         Arc::new(Self { pool, file, started: Instant::now(), state, progress: Mutex::default() })
     }
 
-    pub fn record(&self, run: usize, row: &GenerationRow, worker_seconds: f64) {
+    pub fn record(
+        &self,
+        run: usize,
+        row: &GenerationRow,
+        worker_seconds: f64,
+        champion: impl FnOnce() -> Champion,
+    ) {
         let mut state = self.lock();
+        state.best_scores[run].truncate(row.generation as usize);
+        state.best_scores[run].push(row.best_score);
+        if state.leader.as_ref().is_none_or(|(score, _)| row.best_score > *score) {
+            state.leader = Some((row.best_score, Arc::new(champion())));
+        }
         (state.runs[run].generation, state.runs[run].best_score) =
             (Some(row.generation), Some(row.best_score));
         state.costs[run] =
@@ -145,6 +167,20 @@ impl Monitor {
             workers: workers.into_iter().map(worker).collect(),
             runs: state.runs.clone(),
         }
+    }
+
+    fn curves(&self) -> Curves {
+        let (state, mut curves) = (self.lock(), Curves::new());
+        for (run, scores) in
+            state.runs.iter().zip(&state.best_scores).filter(|(_, scores)| !scores.is_empty())
+        {
+            curves.entry(run.condition.clone()).or_default().push(scores.clone());
+        }
+        curves
+    }
+
+    fn leader(&self) -> Option<Arc<Champion>> {
+        self.lock().leader.as_ref().map(|(_, champion)| champion.clone())
     }
 
     /// A disk that cannot take this file stops the study at its next checkpoint.

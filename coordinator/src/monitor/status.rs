@@ -54,6 +54,24 @@ pub struct WorkerStatus {
     pub pieces_per_second: f64,
 }
 
+impl WorkerStatus {
+    pub const HEADER: [&str; 5] = ["worker", "address", "threads", "jobs", "pieces/s"];
+
+    pub fn cells(&self) -> [String; 5] {
+        [
+            text::printable(&self.name, 100),
+            self.address.map_or("-".into(), |address| address.to_string()),
+            self.threads.to_string(),
+            text::count(self.jobs),
+            if self.responsive {
+                text::count(self.pieces_per_second as u64)
+            } else {
+                "no progress".into()
+            },
+        ]
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunStatus {
     pub condition: String,
@@ -72,9 +90,9 @@ impl RunStatus {
             condition: run.condition.name.clone(),
             run: run.number,
             phase: if run.finished { Phase::Finished } else { Phase::Waiting },
-            generation: run.last_row.map(|row| row.generation),
+            generation: (run.best_scores.len() as u32).checked_sub(1),
             last_generation: run.condition.settings.generations,
-            best_score: run.last_row.map(|row| row.best_score),
+            best_score: run.best_scores.last().copied(),
         }
     }
 
@@ -103,6 +121,10 @@ impl ConditionStatus<'_> {
 
     pub fn generations_done(&self) -> u64 {
         self.runs.iter().filter_map(|run| run.generation).map(|last| u64::from(last) + 1).sum()
+    }
+
+    pub fn percent_done(&self) -> u64 {
+        100 * self.generations_done() / self.generations()
     }
 
     pub fn median_best_score(&self) -> Option<f64> {
