@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use neatris_shared::{Arithmetic, Network, Phenotype, Player, Rules, suggest};
 
 use crate::storage::Champion;
@@ -36,6 +36,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// A built-in player, or else the champion file at that path, or in that run's folder.
 pub fn open(player: &Path) -> Result<Champion> {
     let wanted = player.to_string_lossy().to_lowercase();
+    ensure!(
+        !(player.is_file() && names().any(|name| name == wanted)),
+        "`{0}` is both a built-in player and a file; write ./{0} for the file",
+        player.display()
+    );
     if let Some((_, weights)) = LINEAR.iter().find(|(name, _)| *name == wanted) {
         let phenotype = Phenotype::Listed(Network::linear(weights));
         let player = Player { inputs: "thiery".into(), arithmetic: Arithmetic::Plain, phenotype };

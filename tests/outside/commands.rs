@@ -209,6 +209,14 @@ fn a_sweep_becomes_named_conditions() {
         );
     }
     lab.run("run mine.toml --out other --set population=9").failed_with(&["sweeps this key"]);
+    lab.run("run mine.toml --out other --set conditions.neat.population=9")
+        .failed_with(&["sweeps this key"]);
+    lab.run("resume study --set sweep.population=[2,3,4]").failed_with(&["original file"]);
+    lab.run(
+        "run mine.toml --out study --resume --set generations=2 --set sweep.population=[2,3,4]",
+    )
+    .succeeded();
+    assert!(lab.path("study/neat_population-4_split_rate-0.5").exists());
 }
 
 #[test]

@@ -26,6 +26,24 @@ fn a_worker_may_start_before_its_file_exists_and_stay_for_the_next_study() {
 }
 
 #[test]
+fn a_worker_that_comes_to_a_finished_study_is_told_so() {
+    let lab = Lab::default();
+    lab.run(&format!("run {TINY} --out study")).succeeded();
+    let coordinator = lab.start("resume study --listen 127.0.0.1:0 --credentials keys");
+    coordinator.wait_for("listening on ");
+    lab.worker("--patience 20s").wait().succeeded();
+    coordinator.wait().succeeded();
+}
+
+#[test]
+fn a_join_file_is_not_written_over_anything_else() {
+    let lab = Lab::default();
+    lab.write("mine.toml", "runs = 1");
+    lab.run("credentials --join-file mine.toml").failed_with(&["will not overwrite", "mine.toml"]);
+    assert_eq!(lab.read("mine.toml"), "runs = 1");
+}
+
+#[test]
 fn a_worker_gives_up_without_a_coordinator() {
     let lab = Lab::default();
     drop(small_cluster(&lab));

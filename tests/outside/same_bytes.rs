@@ -99,6 +99,11 @@ fn when_a_study_is_run_in_parts_and_grown() {
     let lab = Lab::default();
     lab.run(&format!("run {SMALL} --out study --set runs=1 --only neat-raw")).succeeded();
     assert!(!lab.path("study/neat-features").exists());
+    let status = lab.run("status study").succeeded().stdout;
+    assert!(
+        status.starts_with("stopped") && status.contains("left for later: neat-features"),
+        "{status}"
+    );
     lab.run("resume study --set runs=2 --set conditions.added.encoding=neat --set conditions.added.inputs=raw").succeeded();
     let table = |condition| lab.read(&format!("study/{condition}/run-00/generations.csv"));
     assert_ne!(table("added"), table("neat-raw"), "a condition's name seeds its runs");

@@ -116,6 +116,19 @@ fn a_change_that_would_alter_results_is_refused_and_shown() {
 }
 
 #[test]
+fn a_finished_run_needs_no_checkpoint_and_a_raise_can_be_put_back() {
+    let lab = finished_study();
+    fs::remove_file(lab.path("study/neat-raw/run-00/checkpoint.bin")).unwrap();
+    let before = lab.results("study");
+    for change in ["generations=3", "conditions.neat-features.generations=9", "generations=3"] {
+        let ended = lab.run(&format!("resume study --only neat-raw --set {change}")).succeeded();
+        assert!(ended.stderr.contains("finished already"));
+        assert_eq!(lab.read("study/study.toml").contains("generations = 9"), change.ends_with('9'));
+    }
+    lab.assert_results("study", &before);
+}
+
+#[test]
 fn another_builds_folder_can_be_read_but_not_resumed() {
     let lab = finished_study();
     lab.edit("study/manifest.json", "\"signature\": \"", "\"signature\": \"old");

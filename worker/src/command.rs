@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use tracing::{info, warn};
 
 use crate::client::{self, Parting};
-use crate::join::JoinFile;
+use crate::join::{self, JoinFile};
 use crate::process::{self, MAX_THREADS};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -21,7 +21,7 @@ pub struct WorkerCommand {
     #[arg(long, value_name = "FILE")]
     join: PathBuf,
     /// The coordinator's host:port, in place of the one in the file
-    #[arg(long, value_name = "ADDR")]
+    #[arg(long, value_name = "ADDR", value_parser = |address: &str| join::dial(address).map(|_| address.to_owned()))]
     coordinator: Option<String>,
     /// Games to play at once [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]

@@ -45,15 +45,18 @@ impl JoinFile {
             .timeout(Duration::from_secs(10))
             .ca_certificate(Certificate::from_pem(&self.authority))
             .identity(Identity::from_pem(&self.certificate, &self.key));
-        let endpoint = Endpoint::from_shared(format!("https://{}", self.address))
-            .ok()
-            .filter(|endpoint| endpoint.uri().port().is_some())
-            .with_context(|| format!("the address `{}` is not host:port", self.address))?;
-        Ok(crate::client::configure(endpoint)
+        Ok(crate::client::configure(dial(&self.address)?)
             .tls_config(tls)
             .context("`authority`, `certificate` or `key` is damaged")?
             .connect_timeout(Duration::from_secs(10))
             .http2_keep_alive_interval(Duration::from_secs(5))
             .keep_alive_timeout(Duration::from_secs(20)))
     }
+}
+
+pub(crate) fn dial(address: &str) -> Result<Endpoint> {
+    let endpoint = Endpoint::from_shared(format!("https://{address}")).ok();
+    endpoint
+        .filter(|endpoint| endpoint.uri().port().is_some())
+        .with_context(|| format!("the address `{address}` is not host:port"))
 }

@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use neatris_worker::command::WorkerCommand;
-use neatris_worker::process::{self, Logging};
+use neatris_worker::process::Logging;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -20,5 +20,5 @@ struct Arguments {
 fn main() -> ExitCode {
     let Arguments { worker, logging } = Arguments::parse();
     logging.start(std::io::stderr);
-    process::exit_code(worker.run())
+    logging.exit_code(worker.run())
 }

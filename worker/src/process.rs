@@ -33,19 +33,25 @@ impl Logging {
             ours.with(lines.with_ansi(false)).init();
         }
     }
-}
 
-/// Prints the error, if any, as one message.
-pub fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
-    outcome.unwrap_or_else(|error| {
+    /// Prints the error, if any, as one message.
+    pub fn exit_code(self, outcome: Result<ExitCode>) -> ExitCode {
+        let error = match outcome {
+            Ok(code) => return code,
+            Err(error) => error,
+        };
         // A reader such as `head` that has seen enough is no fault.
         let io_error = error.downcast_ref::<std::io::Error>();
         if io_error.is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("error: {error:#}");
+        if self.log_json {
+            tracing::error!("{error:#}");
+        } else {
+            eprintln!("error: {error:#}");
+        }
         ExitCode::FAILURE
-    })
+    }
 }
 
 /// Starts listening for Ctrl-C and SIGTERM at once. The future gives the signal's number.

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf, absolute};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use neatris_worker::process::host_name;
 
 use crate::pool::credentials::{self, Credentials};
@@ -66,9 +66,7 @@ impl CredentialOptions {
         let [folder, join_file] = self.paths()?;
         let credentials = Credentials::open(&folder)?;
         let address = self.address(listening);
-        credentials
-            .write_join_file(&join_file, &address)
-            .with_context(|| format!("advertising {address}"))?;
+        credentials.write_join_file(&join_file, &address)?;
         let source = shell_word(format!("{}:{}", host_name(), join_file.display()));
         let invitation = format!(
             "Workers will dial {address}. To add one, run this on its machine:\n  scp {source} .\n  \

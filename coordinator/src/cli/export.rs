@@ -20,7 +20,7 @@ pub(super) struct Export {
     #[command(flatten)]
     player: PlayerOptions,
     /// Write an ONNX model that rates afterstates
-    #[arg(long, value_name = "FILE", group = "format", num_args = 0..=1, default_missing_value = "champion.onnx")]
+    #[arg(long, value_name = "FILE", group = "format")]
     onnx: Option<PathBuf>,
     /// Write a champion file with every weight listed
     #[arg(long, value_name = "FILE", group = "format")]

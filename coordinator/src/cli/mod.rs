@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use neatris_worker::command::WorkerCommand;
-use neatris_worker::process::{self, Logging};
+use neatris_worker::process::Logging;
 
 use crate::monitor::progress::{AboveTheBars, BARS};
 
@@ -75,7 +75,7 @@ pub fn main() -> ExitCode {
     }
     logging.start(|| AboveTheBars);
     let succeed = |()| ExitCode::SUCCESS;
-    process::exit_code(match command {
+    logging.exit_code(match command {
         Command::Run(command) => command.run(),
         Command::Resume(command) => command.run(),
         Command::Worker(command) => command.run(),

@@ -3,6 +3,8 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use neatris_worker::process::{self, MAX_THREADS};
@@ -19,6 +21,8 @@ use crate::storage::StudyFolder;
 use crate::study::{Override, Study, presets};
 use crate::text::{self, shell_word};
 
+/// Long enough for every waiting worker to dial again, and hear that the study is over.
+const FAREWELL_TIME: Duration = Duration::from_secs(5);
 const DASHBOARD_PORT: u16 = 7434;
 
 #[derive(clap::Args)]
@@ -88,11 +92,25 @@ impl Run {
 impl Resume {
     pub fn run(self) -> Result<ExitCode> {
         let folder = StudyFolder(self.folder);
+        ensure!(
+            !self.options.set.iter().any(|change| change.key.starts_with("sweep.")),
+            "the folder holds its sweep expanded. To widen it, use `neatris run` on the original file, with --resume"
+        );
         super::block_on(self.options.launch(&folder.read_study(&self.options.set)?, &folder, true))
     }
 }
 
 impl Options {
+    /// Returns whether a port was asked for.
+    async fn listen(&self, pool: &Arc<Pool>) -> Result<bool> {
+        let Some(address) = &self.listen else { return Ok(false) };
+        let listener = bind("--listen", address).await?;
+        let (credentials, invitation) = self.credentials.open(Some(listener.local_addr()?))?;
+        info!("listening on {}. {invitation}", listener.local_addr()?);
+        pool.listen(listener, &credentials).context("coordinator.toml is damaged")?;
+        Ok(true)
+    }
+
     async fn http_listener(&self) -> Result<Option<TcpListener>> {
         Ok(match &self.http {
             Some(address) => Some(bind("--http", address).await?),
@@ -136,11 +154,18 @@ impl Options {
 
         let plan = Plan::new(study, folder, &self.only)?;
         let unfinished = plan.runs.iter().filter(|run| !run.finished).count();
+        let pool = Pool::start(plan.probes.clone(), self.send_weights)?;
         if unfinished == 0 {
-            info!("{} has finished already", folder.0.display());
+            info!("the runs asked for in {} have finished already", folder.0.display());
+            if !folder.read_study(&[]).is_ok_and(|stored| stored == *study) {
+                plan.record(study, folder)?;
+            }
+            if self.listen(&pool).await? {
+                pool.finish().await;
+                tokio::time::sleep(FAREWELL_TIME).await;
+            }
             return summary::print(study, folder).map(|()| ExitCode::SUCCESS);
         }
-        let pool = Pool::start(plan.probes.clone(), self.send_weights)?;
         let monitor = Monitor::new(&plan, pool.clone(), folder.status_file());
         if let Some(listener) = self.http_listener().await? {
             info!(
@@ -149,12 +174,7 @@ impl Options {
             );
             http::serve(listener, monitor.clone());
         }
-        if let Some(address) = &self.listen {
-            let listener = bind("--listen", address).await?;
-            let (credentials, invitation) = self.credentials.open(Some(listener.local_addr()?))?;
-            info!("listening on {}. {invitation}", listener.local_addr()?);
-            pool.listen(listener, &credentials).context("coordinator.toml is damaged")?;
-        }
+        self.listen(&pool).await?;
 
         info!("{} to play, in {}", text::counted(unfinished, "run"), folder.0.display());
         match launch::drive(study, folder, plan, &pool, &monitor, threads).await? {

@@ -75,6 +75,9 @@ fn describe(status: &Status, folder: &StudyFolder) -> String {
     let header = ["condition", "finished", "running", "failed", "generations", "training best"];
     let mut text =
         format!("{headline}\n\n{}", text::table(header, status.conditions().iter().map(condition)));
+    if !status.left_for_later.is_empty() {
+        text += &format!("\nleft for later: {}\n", status.left_for_later.join(", "));
+    }
     if !status.workers.is_empty() {
         text += "\n";
         text += &text::table(WorkerStatus::HEADER, status.workers.iter().map(WorkerStatus::cells));

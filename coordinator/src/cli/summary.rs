@@ -9,7 +9,7 @@ use crate::study::Study;
 use crate::text::{self, shell_word};
 
 pub(super) fn print(study: &Study, folder: &StudyFolder) -> Result<()> {
-    let (mut rows, mut best) = (Vec::new(), None);
+    let (mut rows, mut best, mut all_finished) = (Vec::new(), None, true);
     for condition in &study.conditions {
         let last = condition.settings.generations;
         let runs: Vec<_> = read_runs(folder, study.seed, condition)?
@@ -21,6 +21,7 @@ pub(super) fn print(study: &Study, folder: &StudyFolder) -> Result<()> {
                 .map_or("-".into(), text::number)
         };
         let games = runs.len() as u64 * condition.settings.test_games;
+        all_finished &= runs.len() == condition.settings.runs as usize;
         rows.push([
             condition.name.clone(),
             format!("{}/{}", runs.len(), condition.settings.runs),
@@ -41,7 +42,11 @@ pub(super) fn print(study: &Study, folder: &StudyFolder) -> Result<()> {
     );
     text += "\nScores are medians over runs. \"training best\" is the champion's mean on the games that chose it,\n\
              which flatters it; \"new games\" is its mean on games that it never saw, of which \"capped\" hit the step cap.\n";
-    text += &format!("\nNext:\n  neatris report {}\n", shell_word(&folder.0));
+    text += "\nNext:\n";
+    if !all_finished {
+        text += &format!("  neatris resume {}\n", shell_word(&folder.0));
+    }
+    text += &format!("  neatris report {}\n", shell_word(&folder.0));
     if let Some((_, champion)) = best {
         let (champion, other_games) = (shell_word(champion), study.seed + 1);
         text += &format!("  neatris watch {champion}\n");

@@ -20,8 +20,8 @@ use run::{Ending, Order, Run};
 
 use crate::monitor::{Monitor, Phase};
 use crate::pool::Pool;
+use crate::storage::StudyFolder;
 use crate::storage::manifest::Launch;
-use crate::storage::{StudyFolder, files};
 use crate::study::Study;
 
 /// Runs start only while the live ones have fewer parents than this, which bounds memory.
@@ -52,9 +52,7 @@ pub async fn drive(
         started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
         ..Launch::default()
     });
-    // The manifest goes first: it is what marks the folder as ours.
-    plan.manifest.write(&folder.manifest_file())?;
-    files::replace(&folder.study_file(), study.to_toml().as_bytes())?;
+    plan.record(study, folder)?;
 
     let (orders, _) = watch::channel(Order::Go);
     let mut runs = Runs {
@@ -99,8 +97,8 @@ pub async fn drive(
     }
 
     monitor.close(match outcome {
-        Ok(Outcome::Finished) => Phase::Finished,
-        Ok(Outcome::Interrupted(_)) => Phase::Stopped,
+        Ok(Outcome::Finished) if plan.left_for_later.is_empty() => Phase::Finished,
+        Ok(_) => Phase::Stopped,
         Err(_) => Phase::Failed,
     });
     let (totals, launch) =

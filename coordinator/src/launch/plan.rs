@@ -6,18 +6,21 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use neatris_shared::Seed;
+use tracing::warn;
 
 use super::signature;
 use crate::pool::Probe;
 use crate::storage::folder::run_name;
 use crate::storage::manifest::Recipe;
-use crate::storage::{Manifest, RunFolder, StudyFolder};
+use crate::storage::{Manifest, RunFolder, StudyFolder, files};
 use crate::study::{Condition, Settings, Study};
 
 pub struct Plan {
     pub manifest: Manifest,
     /// The chosen conditions' runs, with every condition's run 0 first.
     pub runs: Vec<PlannedRun>,
+    /// The conditions that were not chosen, and have yet to finish.
+    pub left_for_later: Vec<String>,
     pub probes: Vec<Probe>,
 }
 
@@ -26,7 +29,7 @@ pub struct PlannedRun {
     pub number: u32,
     pub seed: Seed,
     pub folder: RunFolder,
-    /// The training best of each generation that its checkpoint has logged.
+    /// The training best of each generation that it has saved.
     pub best_scores: Vec<f64>,
     pub finished: bool,
 }
@@ -75,7 +78,21 @@ impl Plan {
             }
         }
         runs.sort_by_key(|run| run.number);
-        Ok(Self { manifest, runs, probes })
+        let is_unfinished = |Condition { name, settings }: &Condition| {
+            (0..settings.runs).any(|run| !folder.run(name, run).has_ended_at(settings.generations))
+        };
+        let later = study
+            .conditions
+            .iter()
+            .filter(|condition| !chosen(condition) && is_unfinished(condition));
+        let left_for_later = later.map(|condition| condition.name.clone()).collect();
+        Ok(Self { manifest, runs, left_for_later, probes })
+    }
+
+    /// The manifest goes first: it is what marks the folder as ours.
+    pub fn record(&self, study: &Study, folder: &StudyFolder) -> Result<()> {
+        self.manifest.write(&folder.manifest_file())?;
+        files::replace(&folder.study_file(), study.to_toml().as_bytes())
     }
 }
 
@@ -87,25 +104,34 @@ fn plan_run(
 ) -> Result<PlannedRun> {
     let (seed, folder) =
         (study.run_seed(&condition.name, number), folder.run(&condition.name, number));
-    let checkpoint = folder.load()?.checkpoint;
-    let mut finished = false;
-    if let Some(checkpoint) = &checkpoint {
-        ensure!(
-            checkpoint.seed == seed.0,
-            "the checkpoint in {} belongs to another run",
-            folder.0.display()
-        );
-        let generations = condition.settings.generations;
-        ensure!(
-            checkpoint.generation <= generations,
-            "{} is past generation {generations}",
-            folder.0.display()
-        );
-        finished =
-            checkpoint.ended() && checkpoint.generation == generations && folder.has_final_files();
-    }
-    let best_scores =
-        checkpoint.iter().flat_map(|saved| &saved.log).map(|row| row.best_score).collect();
+    let generations = condition.settings.generations;
+    let finished = folder.has_ended_at(generations);
+    let log = match folder.load()?.checkpoint {
+        Some(checkpoint) => {
+            ensure!(
+                checkpoint.seed == seed.0,
+                "the checkpoint in {} belongs to another run",
+                folder.0.display()
+            );
+            ensure!(
+                checkpoint.generation <= generations,
+                "{} is past generation {generations}",
+                folder.0.display()
+            );
+            if finished { folder.generations()? } else { checkpoint.log }
+        }
+        None if finished => folder.generations()?,
+        None => {
+            if folder.generations_file().exists() {
+                warn!(
+                    "{} has no whole checkpoint, so it starts again, to the same results",
+                    folder.0.display()
+                );
+            }
+            Vec::new()
+        }
+    };
+    let best_scores = log.iter().map(|row| row.best_score).collect();
     Ok(PlannedRun { condition, number, seed, folder, best_scores, finished })
 }
 
@@ -156,7 +182,7 @@ fn harmful_changes(
                     .iter()
                     .map(|&run| folder.run(name, run).generations())
                     .collect::<Result<Vec<_>>>()?;
-                logs.iter().any(|log| log.len() as i64 > last)
+                logs.iter().any(|log| log.len() as i64 > last + 1)
             }
             ("generations", _) => false,
             _ => value != before,

@@ -33,6 +33,7 @@ const RATE_TIME: Duration = Duration::from_secs(10);
 pub struct Monitor {
     pool: Arc<Pool>,
     file: PathBuf,
+    left_for_later: Vec<String>,
     started: Instant,
     state: Mutex<State>,
     progress: Mutex<Progress>,
@@ -66,7 +67,14 @@ impl Monitor {
         let costs = vec![None; runs.len()];
         let state =
             Mutex::new(State { runs, costs, best_scores, leader: None, samples: VecDeque::new() });
-        Arc::new(Self { pool, file, started: Instant::now(), state, progress: Mutex::default() })
+        Arc::new(Self {
+            pool,
+            file,
+            left_for_later: plan.left_for_later.clone(),
+            started: Instant::now(),
+            state,
+            progress: Mutex::default(),
+        })
     }
 
     pub fn record(
@@ -166,6 +174,7 @@ impl Monitor {
             pieces_per_second: rate(totals.pieces, since.pieces),
             workers: workers.into_iter().map(worker).collect(),
             runs: state.runs.clone(),
+            left_for_later: self.left_for_later.clone(),
         }
     }
 

@@ -40,6 +40,8 @@ pub struct Status {
     pub pieces_per_second: f64,
     pub workers: Vec<WorkerStatus>,
     pub runs: Vec<RunStatus>,
+    /// Unfinished conditions that `--only` has left out of `runs`.
+    pub left_for_later: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

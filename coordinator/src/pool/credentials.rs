@@ -110,8 +110,12 @@ impl Credentials {
     /// Leaves a file that is already right alone, so it may be on a read-only mount.
     pub fn write_join_file(&self, path: &Path, address: &str) -> Result<()> {
         let join = self.join_file(address);
-        join.endpoint()?;
-        if !JoinFile::read(path).is_ok_and(|old| old == join) {
+        join.endpoint().context("--advertise")?;
+        let is_empty = std::fs::metadata(path).map_or(true, |file| file.len() == 0);
+        let old = (!is_empty).then(|| JoinFile::read(path)).transpose();
+        if old.context("will not overwrite this; remove it, or choose another --join-file")?
+            != Some(join.clone())
+        {
             let file = private_file(path, &toml::to_string(&join)?)?;
             file.persist(path)
                 .map_err(|failure| failure.error)

@@ -55,7 +55,7 @@ impl StudyFolder {
         for file in [self.study_file(), self.status_file()] {
             ensure!(
                 !file.exists(),
-                "{} would be overwritten; choose another --out",
+                "{} would be overwritten; start the study in a new folder, with `neatris run FILE --out NEW`",
                 file.display()
             );
         }
@@ -127,14 +127,17 @@ impl RunFolder {
         self.0.join(format!("champions/generation-{generation:04}.json"))
     }
 
-    pub fn has_final_files(&self) -> bool {
-        let files = [
-            self.generations_file(),
-            self.population_file(),
-            self.test_file(),
-            self.champion_file(),
-        ];
-        files.iter().all(|file| file.exists())
+    /// Whether all the files of a run that ended at this generation are there.
+    pub fn has_ended_at(&self, generation: u32) -> bool {
+        self.test()
+            .is_ok_and(|games| games.first().is_some_and(|game| game.generation == generation))
+            && self.logged_rows() == generation as usize + 1
+            && self.population_file().exists()
+            && self.champion_file().exists()
+    }
+
+    fn logged_rows(&self) -> usize {
+        fs::read_to_string(self.generations_file()).map_or(0, |table| table.lines().skip(1).count())
     }
 
     pub fn generations(&self) -> Result<Vec<GenerationRow>> {
@@ -164,9 +167,12 @@ impl RunFolder {
         Ok(Saved { checkpoint: None, damaged })
     }
 
-    /// The table goes first, so that it is never behind the checkpoint.
+    /// The table goes first, so that it is never behind the checkpoint. It is not cut short while a
+    /// run that lost its checkpoint catches up.
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
-        tables::write(&self.generations_file(), &checkpoint.log)?;
+        if checkpoint.ended() || checkpoint.log.len() >= self.logged_rows() {
+            tables::write(&self.generations_file(), &checkpoint.log)?;
+        }
         let [newest, previous] = self.checkpoint_files();
         files::replace_keeping(&newest, &checkpoint.to_bytes()?, Some(&previous))
     }

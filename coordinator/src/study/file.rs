@@ -42,6 +42,10 @@ impl Override {
         Some((name.trim_matches('"'), key))
     }
 
+    fn setting(&self) -> &str {
+        self.of_one_condition().map_or(&self.key, |(_, key)| key)
+    }
+
     pub fn label(&self) -> String {
         format!("--set {}", self.key)
     }
@@ -62,6 +66,10 @@ impl Draft {
     pub fn set(&mut self, key: &str, value: &Value) -> Result<()> {
         self.stated.push(key.into());
         self.settings.set(key, value)
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.family == name
     }
 
     fn named(&self, name: &str) -> Self {
@@ -110,11 +118,12 @@ impl Study {
                 for_all.push(change);
             }
         }
-        if let Some(change) = for_all.iter().find(|change| axes.contains_key(&change.key)) {
+        let is_swept = |change: &&Override| axes.contains_key(change.setting());
+        if let Some(change) = overrides.iter().find(is_swept) {
             bail!(
                 "{}: {origin} sweeps this key; use --set 'sweep.{}=[…]'",
                 change.label(),
-                change.key
+                change.setting()
             );
         }
 
@@ -123,20 +132,20 @@ impl Study {
             let draft = read_condition(common.named(name), table, &axes, &for_all);
             drafts.push(draft.with_context(|| format!("{origin}: [conditions.{name}]"))?);
         }
-        for change in overrides {
-            // Stating an encoding is what tells a new condition from a misspelt one.
-            if let Some((name, "encoding")) = change.of_one_condition()
-                && !drafts.iter().any(|draft| draft.name == name)
-            {
-                check_name(name).with_context(|| change.label())?;
-                drafts.push(common.named(name));
-            }
-        }
         if drafts.is_empty() && !axes.is_empty() {
             drafts.push(common.clone());
         }
         let mut drafts =
             sweep::expand(drafts, &axes).with_context(|| format!("{origin}: [sweep]"))?;
+        for change in overrides {
+            // Stating an encoding is what tells a new condition from a misspelt one.
+            if let Some((name, "encoding")) = change.of_one_condition()
+                && !drafts.iter().any(|draft| draft.is_called(name))
+            {
+                check_name(name).with_context(|| change.label())?;
+                drafts.extend(sweep::expand(vec![common.named(name)], &axes)?);
+            }
+        }
         for change in overrides {
             if let Some((name, key)) = change.of_one_condition() {
                 set_in_one(&mut drafts, name, key, &change.value)
@@ -177,13 +186,15 @@ fn read_condition(
 }
 
 fn set_in_one(drafts: &mut [Draft], name: &str, key: &str, value: &Value) -> Result<()> {
-    let matches = |draft: &Draft| draft.name == name || draft.family == name;
-    if !drafts.iter().any(matches) {
+    if !drafts.iter().any(|draft| draft.is_called(name)) {
         let hint =
             neatris_shared::suggest::nearest(name, drafts.iter().map(|draft| draft.name.as_str()));
         bail!("the study has no condition `{name}` (to add one, set its `encoding`); {hint}");
     }
-    drafts.iter_mut().filter(|draft| matches(draft)).try_for_each(|draft| draft.set(key, value))
+    drafts
+        .iter_mut()
+        .filter(|draft| draft.is_called(name))
+        .try_for_each(|draft| draft.set(key, value))
 }
 
 /// A condition's name is also its folder's, on any file system.

@@ -24,6 +24,9 @@ pub fn hint(name: &str) -> String {
 pub fn open(study: &Path, overrides: &[Override]) -> Result<Study> {
     let name = study.to_string_lossy();
     match text(&name) {
+        Some(_) if study.is_file() => {
+            bail!("`{name}` is both a preset and a file; write ./{name} for the file")
+        }
         Some(text) => Study::parse(&format!("the preset `{name}`"), text, overrides),
         None if study.exists() => Study::read(study, overrides),
         None => bail!("`{name}` is neither a file nor a preset; {}", hint(&name)),

@@ -27,10 +27,10 @@ use crate::inputs::Measure;
 pub(super) const SIZE: usize = 2 * CHUNK;
 /// c above is 0.3849. The rest covers the error in tanh's slope.
 const CURVATURE: f32 = 0.39;
-/// Per unit of weight: several times the error of `maths::tanh`, and of `tanh_of_unit` with that of
+/// Per unit of weight: more than twice the errors of `maths::tanh` and of `tanh_of_unit`, to cover
 /// rounding the sums.
 const NEURON_SLACK: f32 = 1e-4;
-const INPUT_SLACK: f32 = 2e-5;
+const INPUT_SLACK: f32 = 3e-5;
 
 /// One value per input, or one per lane.
 type Row<S> = [f32x16<S>; 2];
