@@ -69,8 +69,8 @@ scratch() {
 finish() {
     local status=$?
     set +e
-    ((status == 0)) || find "$work" -maxdepth 1 -name '*.log' -exec tail -v -n 40 {} +
     [[ $(type -t clean_up) != function ]] || clean_up
+    ((status == 0)) || find "$work" -maxdepth 1 -name '*.log' -exec tail -v -n 40 {} +
     rm -rf "$work"
     ((status != 0)) || say passed
     exit "$status"
@@ -95,10 +95,12 @@ seed = 7
 runs = 1
 generations = $1
 population = 20
-step_cap = 2000
+step_cap = 1000
+split_rate = 0.05
+link_rate = 0.1
 test_games = 5
 conditions.neat = { encoding = "neat", inputs = "features" }
-conditions.hyperneat = { encoding = "hyperneat", inputs = "raw" }
+conditions.hyperneat = { encoding = "hyperneat", inputs = "features" }
 EOF
 }
 
