@@ -109,8 +109,6 @@ generations() {
     { grep -chs '^[0-9]' "$1"/*/*/generations.csv || echo 0; } | sort -n | tail -n 1
 }
 
-has_passed() { (($(generations "$1") > $2)); }
-
 same_results() {
     local expected actual
     expected=$(cd "$1" && sha256sum ./*/*/{generations.csv,champion.json})
