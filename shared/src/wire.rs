@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, bail};
 use neatris_proto as proto;
 
 use crate::cppn::{Cppn, Function, Neuron};
@@ -22,9 +22,11 @@ impl Job {
             Arithmetic::Plain => proto::Arithmetic::Plain,
             Arithmetic::Paper => proto::Arithmetic::Paper,
         };
-        let phenotype = match self.player.phenotype.clone() {
+        let phenotype = match &self.player.phenotype {
             Phenotype::Listed(network) => proto::job::Phenotype::Listed(network.into()),
-            Phenotype::Generated(generated) => proto::job::Phenotype::Generated(generated.into()),
+            Phenotype::Generated(generated) => {
+                proto::job::Phenotype::Generated(generated.clone().into())
+            }
         };
         proto::Job {
             id,
@@ -53,7 +55,7 @@ impl TryFrom<proto::Job> for Job {
             proto::Arithmetic::Paper => Arithmetic::Paper,
         };
         let phenotype = match job.phenotype.context("the job has no network")? {
-            proto::job::Phenotype::Listed(network) => Phenotype::Listed(network.into()),
+            proto::job::Phenotype::Listed(network) => Phenotype::Listed(network.try_into()?),
             proto::job::Phenotype::Generated(generated) => {
                 Phenotype::Generated(generated.try_into()?)
             }
@@ -83,7 +85,6 @@ macro_rules! same_fields {
     };
 }
 
-same_fields!(Layer, Layer: sources, weights, biases);
 same_fields!(Sheet, Sheet: width, height);
 same_fields!(Connection, Connection: from, to);
 same_fields!(GameResult, Game: score, steps, lines, pieces, trace);
@@ -92,15 +93,41 @@ fn each<A: Into<B>, B>(items: Vec<A>) -> Vec<B> {
     items.into_iter().map(Into::into).collect()
 }
 
-impl From<Network> for proto::Network {
-    fn from(network: Network) -> Self {
-        Self { inputs: network.inputs, layers: each(network.layers) }
+fn pack<T: Copy>(values: &[T], to_bytes: impl Fn(T) -> [u8; 4]) -> Vec<u8> {
+    values.iter().map(|&value| to_bytes(value)).collect::<Vec<_>>().into_flattened()
+}
+
+fn unpack<T>(bytes: &[u8], from_bytes: impl Fn([u8; 4]) -> T) -> Result<Vec<T>> {
+    let (values, []) = bytes.as_chunks() else { bail!("a layer's array is cut short") };
+    Ok(values.iter().map(|&value| from_bytes(value)).collect())
+}
+
+impl From<&Network> for proto::Network {
+    fn from(network: &Network) -> Self {
+        let layer = |layer: &Layer| proto::Layer {
+            sources: pack(&layer.sources, u32::to_le_bytes).into(),
+            weights: pack(&layer.weights, f32::to_le_bytes).into(),
+            biases: pack(&layer.biases, f32::to_le_bytes).into(),
+        };
+        Self { inputs: network.inputs, layers: network.layers.iter().map(layer).collect() }
     }
 }
 
-impl From<proto::Network> for Network {
-    fn from(network: proto::Network) -> Self {
-        Self { inputs: network.inputs, layers: each(network.layers) }
+impl TryFrom<proto::Network> for Network {
+    type Error = Error;
+
+    fn try_from(network: proto::Network) -> Result<Self> {
+        let layer = |layer: &proto::Layer| {
+            Ok(Layer {
+                sources: unpack(&layer.sources, u32::from_le_bytes)?,
+                weights: unpack(&layer.weights, f32::from_le_bytes)?,
+                biases: unpack(&layer.biases, f32::from_le_bytes)?,
+            })
+        };
+        Ok(Self {
+            inputs: network.inputs,
+            layers: network.layers.iter().map(layer).collect::<Result<_>>()?,
+        })
     }
 }
 

@@ -1,5 +1,5 @@
 //! Pieces per second through `neatris run` and `neatris eval`, start-up and files included.
-//! Arguments, if any, pick conditions: `cargo bench -p neatris-tests --bench speed -- neat-raw`.
+//! Arguments, if any, pick conditions: `cargo bench --workspace --bench speed -- neat-raw`.
 
 use neatris_tests::Lab;
 

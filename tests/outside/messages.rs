@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use neatris_proto::{self as proto, MAX_REPORT_BYTES, job::Phenotype, outcome};
-use neatris_shared::{Job, Seed, simd};
+use neatris_shared::{Job, Network, Seed, simd};
 use neatris_tests::{FakeWorker, Lab, honest};
 use prost::Message;
 
@@ -63,12 +63,14 @@ fn attempt(job: proto::Job) -> Result<(), String> {
 
 #[test]
 fn a_worker_refuses_cyclic_non_finite_and_oversized_networks() {
-    let listed = |spoil: fn(&mut proto::Network)| {
+    let listed = |spoil: fn(&mut Network)| {
         let mut job = job("hyperneat-features");
-        let Some(Phenotype::Listed(network)) = &mut job.phenotype else {
+        let Some(Phenotype::Listed(listed)) = &mut job.phenotype else {
             panic!("it is small enough to list")
         };
-        spoil(network);
+        let mut network = Network::try_from(listed.clone()).unwrap();
+        spoil(&mut network);
+        *listed = (&network).into();
         attempt(job)
     };
     assert_eq!(listed(|_| ()), Ok(()));

@@ -1,5 +1,6 @@
 //! The worker as a program: it finds its coordinator, and finds it again after any failure.
 
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -118,6 +119,12 @@ fn describe(error: &anyhow::Error) -> String {
     let cause = error.root_cause();
     let cause = match cause.downcast_ref::<tonic::Status>() {
         Some(status) => status.message().to_owned(),
+        None if cause
+            .downcast_ref::<io::Error>()
+            .is_some_and(|cause| cause.kind() == io::ErrorKind::UnexpectedEof) =>
+        {
+            "the connection ended".into()
+        }
         None => cause.to_string(),
     };
     let hint = if cause.contains("certificate") {

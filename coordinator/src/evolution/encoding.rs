@@ -57,18 +57,22 @@ impl Encoding {
         let constant_id = genome.inputs - 1;
         let numbering = Numbering::new(genome, constant_id);
         let layer = |(_, links): (&Neuron, &[Link])| {
-            let (sources, weights) =
-                (Vec::with_capacity(links.len()), Vec::with_capacity(links.len()));
-            let mut layer = Layer { sources, weights, biases: vec![0.0] };
-            for link in links {
-                if link.from == constant_id {
-                    layer.biases[0] = link.weight * self.arithmetic.one();
-                } else {
-                    layer.sources.push(numbering.source(link));
-                    layer.weights.push(link.weight);
+            let (from_inputs, others) =
+                links.split_at(links.partition_point(|link| link.from < constant_id));
+            let (bias, from_neurons) = match others {
+                [first, rest @ ..] if first.from == constant_id => {
+                    (first.weight * self.arithmetic.one(), rest)
                 }
+                _ => (0.0, others),
+            };
+            let inputs = from_inputs.iter().map(|link| link.from);
+            Layer {
+                sources: inputs
+                    .chain(from_neurons.iter().map(|link| numbering.source(link)))
+                    .collect(),
+                weights: from_inputs.iter().chain(from_neurons).map(|link| link.weight).collect(),
+                biases: vec![bias],
             }
-            layer
         };
         Network { inputs: constant_id, layers: numbering.neurons().map(layer).collect() }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use neatris_shared::{GameResult, Job, Seed, simd};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 use tokio::task::block_in_place;
 use tracing::warn;
 
@@ -47,6 +47,19 @@ pub(super) struct Run {
     folder: RunFolder,
     pool: Arc<Pool>,
     monitor: Arc<Monitor>,
+}
+
+struct State {
+    checkpoint: Checkpoint,
+    /// The length of its log when it was last saved.
+    saved: usize,
+}
+
+/// Only a few runs use the disk at once, since each takes a thread and its buffers while it does.
+async fn on_disk<T>(work: impl FnOnce() -> T) -> T {
+    static TURNS: Semaphore = Semaphore::const_new(4);
+    let _turn = TURNS.acquire().await;
+    block_in_place(work)
 }
 
 struct InThePool<'a> {
@@ -92,36 +105,44 @@ impl Run {
 
     /// An error is one of storage, and should stop the whole study.
     pub async fn drive(self, mut orders: watch::Receiver<Order>) -> Result<Ending> {
-        let start = block_in_place(|| self.load())?;
-        let mut saved = start.generation;
-        let state = Mutex::new(start);
-        let mut save = || {
-            let state = state.lock().expect("only this task locks it");
-            if state.generation > saved {
-                block_in_place(|| self.folder.save(&state))?;
-                saved = state.generation;
-            }
-            anyhow::Ok(())
-        };
-        let mut evolve = std::pin::pin!(self.evolve(&state));
-        loop {
-            tokio::select! {
-                biased;
-                order = orders.wait_for(|order| *order != Order::Go) => {
-                    if order.is_ok_and(|order| *order == Order::SaveAndStop) {
-                        save()?;
-                    }
+        let checkpoint = on_disk(|| self.load()).await?;
+        let state = Mutex::new(State { saved: checkpoint.log.len(), checkpoint });
+        let ending = tokio::select! {
+            biased;
+            order = orders.wait_for(|order| *order != Order::Go) => {
+                if order.is_ok_and(|order| *order == Order::Abandon) {
                     return Ok(Ending::Stopped);
                 }
-                ending = &mut evolve => {
-                    if matches!(ending, Ok(Ending::Failed(_))) {
-                        save()?;
-                    }
-                    return ending;
-                }
-                () = tokio::time::sleep(SAVE_TIME) => save()?,
+                Ending::Stopped
+            }
+            ending = self.evolve(&state) => ending?,
+            failure = self.save_regularly(&state) => return Err(failure),
+        };
+        self.save(&state).await?;
+        Ok(ending)
+    }
+
+    /// Goes by the clock, so that a long generation does not hold back the saving of those before it.
+    async fn save_regularly(&self, state: &Mutex<State>) -> anyhow::Error {
+        loop {
+            tokio::time::sleep(SAVE_TIME).await;
+            if let Err(failure) = self.save(state).await {
+                return failure;
             }
         }
+    }
+
+    /// Writes nothing if the run has not advanced.
+    async fn save(&self, state: &Mutex<State>) -> Result<()> {
+        on_disk(|| {
+            let State { checkpoint, saved } = &mut *state.lock().expect("only this task locks it");
+            if checkpoint.log.len() > *saved {
+                self.folder.save(checkpoint)?;
+                *saved = checkpoint.log.len();
+            }
+            Ok(())
+        })
+        .await
     }
 
     fn load(&self) -> Result<Checkpoint> {
@@ -147,12 +168,12 @@ impl Run {
         Ok(state)
     }
 
-    async fn evolve(&self, state: &Mutex<Checkpoint>) -> Result<Ending> {
+    async fn evolve(&self, state: &Mutex<State>) -> Result<Ending> {
         let state = || state.lock().expect("only this task locks it");
         let mut estimate = Estimate::default();
         loop {
-            let number = state().generation;
-            let parents = state().parents.clone();
+            let number = state().checkpoint.generation;
+            let parents = state().checkpoint.parents.clone();
             let purpose = Purpose { run: self.index, generation: number };
             let mut arena = InThePool { pool: &self.pool, purpose, estimate, worker_seconds: 0.0 };
             let mut generation = match self.recipe.generation(number, &parents, &mut arena).await {
@@ -162,7 +183,7 @@ impl Run {
             estimate = arena.estimate;
             let champion = || self.champion(&parents, &generation);
             if number > 0 && number.is_multiple_of(self.recipe.settings.save_every) {
-                block_in_place(|| champion().write(&self.folder.kept_champion_file(number)))?;
+                on_disk(|| champion().write(&self.folder.kept_champion_file(number))).await?;
             }
             if generation.next_parents.is_none() {
                 let seeds =
@@ -172,13 +193,12 @@ impl Run {
                         Ok(games) => games,
                         Err(failure) => return Ok(Ending::Failed(failure)),
                     };
-                block_in_place(|| self.write_final_files(&parents, &generation, &games))?;
+                on_disk(|| self.write_final_files(&parents, &generation, &games)).await?;
             }
             self.monitor.record(self.index, &generation.row, arena.worker_seconds, champion);
-            let mut state = state();
+            let state = &mut state().checkpoint;
             state.log.push(generation.row);
             let Some(next_parents) = generation.next_parents.take() else {
-                block_in_place(|| self.folder.save(&state))?;
                 return Ok(Ending::Finished);
             };
             (state.generation, state.parents) = (number + 1, next_parents);
