@@ -18,6 +18,9 @@ pub fn count(value: u64) -> String {
 }
 
 pub fn duration(seconds: f64) -> String {
+    if seconds < 9.95 {
+        return format!("{seconds:.1}s");
+    }
     let seconds = seconds.round() as u64;
     let rounded = if seconds < 600 { seconds } else { seconds / 60 * 60 };
     humantime::format_duration(Duration::from_secs(rounded)).to_string()

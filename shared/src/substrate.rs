@@ -197,9 +197,7 @@ fn paint<S: Simd>(
     }
     let program = cppn.program(outputs);
     let mut nodes = vec![splat(1.0); cppn.nodes()];
-    // A whole tile is stored at a time, so the last may run over into what is painted next.
     let area = source.nodes() * target.nodes();
-    let mut padded = vec![vec![0.0; area + TILE * lanes]; outputs.len()];
     for turn in 0..in_turn.nodes() {
         let [x, y] = in_turn.coordinates(turn);
         nodes[in_turn_input] = splat(x);
@@ -207,18 +205,20 @@ fn paint<S: Simd>(
         for (tile, coordinates) in tiles.iter().enumerate() {
             nodes[across_input..across_input + 2].copy_from_slice(coordinates);
             cppn::run(simd, &program, &mut nodes);
-            let start = turn * across.nodes() + tile * TILE * lanes;
-            for (&output, padded) in outputs.iter().zip(&mut padded) {
-                let slots = padded[start..start + TILE * lanes].chunks_exact_mut(lanes);
+            let row = turn * across.nodes();
+            let part = row + tile * TILE * lanes..row + across.nodes();
+            for (index, &output) in outputs.iter().enumerate() {
+                let slots = canvas[index * area..][part.clone()].chunks_mut(lanes);
                 for (&value, slot) in nodes[cppn.outputs[output] as usize].iter().zip(slots) {
                     // Adding 0 turns −0 into 0.
-                    (value - crate::maths::clamp(value, -threshold, threshold) + 0.0)
-                        .store_slice(slot);
+                    let weights = value - crate::maths::clamp(value, -threshold, threshold) + 0.0;
+                    if slot.len() == lanes {
+                        weights.store_slice(slot);
+                    } else {
+                        slot.copy_from_slice(&weights.as_slice()[..slot.len()]);
+                    }
                 }
             }
         }
-    }
-    for (canvas, padded) in canvas.chunks_exact_mut(area).zip(&padded) {
-        canvas.copy_from_slice(&padded[..area]);
     }
 }

@@ -10,6 +10,9 @@ use crate::results::Results;
 use crate::storage::StudyFolder;
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  neatris report runs/first
+  neatris report runs/paper runs/plain --at 200 --out both")]
 pub(super) struct Report {
     /// Study folders, or folders of a report's tidy files (plain or gzipped)
     #[arg(value_name = "DIR", required = true)]

@@ -2,6 +2,8 @@
 //!
 //! The lanes come in chunks of 16 on every CPU, so no sum's order depends on the vector width.
 
+use std::ops::Range;
+
 use neatris_shared::{Layer, Network};
 
 pub(super) const CHUNK: usize = 16;
@@ -12,8 +14,8 @@ const MIN_NEURONS: usize = 6;
 /// output listens to, then zeros up to a whole chunk.
 pub(super) struct Dense<'a> {
     hidden: &'a Layer,
-    /// The hidden neuron in each lane after the first.
-    live: Vec<usize>,
+    /// The hidden neurons in the lanes after the first, as runs of neighbours.
+    live: Vec<Range<usize>>,
     /// The output's weight for each input.
     direct: Vec<f32>,
     pub biases: Vec<f32>,
@@ -40,7 +42,9 @@ impl<'a> Dense<'a> {
         }
         biases.resize(biases.len().next_multiple_of(CHUNK), 0.0);
         outputs.resize(biases.len(), 0.0);
-        (live.len() >= MIN_NEURONS).then_some(Self { hidden, live, direct, biases, outputs })
+        let runs =
+            live.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect();
+        (live.len() >= MIN_NEURONS).then_some(Self { hidden, live: runs, direct, biases, outputs })
     }
 
     pub fn lanes(&self) -> usize {
@@ -53,8 +57,10 @@ impl<'a> Dense<'a> {
         let neurons = self.hidden.neurons();
         let weights = &self.hidden.weights[input * neurons..][..neurons];
         lanes[0] = self.direct[input];
-        for (lane, &neuron) in lanes[1..].iter_mut().zip(&self.live) {
-            *lane = weights[neuron];
+        let mut next = 1;
+        for run in &self.live {
+            lanes[next..next + run.len()].copy_from_slice(&weights[run.clone()]);
+            next += run.len();
         }
     }
 }
