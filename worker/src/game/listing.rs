@@ -37,8 +37,9 @@ pub fn rated_moves(
     let network = &player.phenotype.network(level);
     let limit = player.arithmetic.rating_limit();
     let rated = dispatch!(level, simd => {
-        list(simd, rules, board, piece, Some(inputs::rater(simd, &player.inputs, network, player.arithmetic)?))
-    });
+        let rater = inputs::rater(simd, &player.inputs, network, player.arithmetic);
+        rater.map(|rater| list(simd, rules, board, piece, Some(rater)))
+    })?;
     Ok(rated.into_iter().map(|(found, rating)| (found, rating.clamp(-limit, limit))).collect())
 }
 
