@@ -7,17 +7,26 @@ use neatris_shared::rules::WIDTH;
 
 use super::{Cell, GRID, PLANE, ROWS};
 use crate::evaluate::Rater;
-use crate::evaluate::graph::{Graph, TILE};
+use crate::evaluate::graph::{Graph, TILE, with_tile_length};
 use crate::game::afterstates::{Afterstates, holes, set_bits};
 use crate::game::{Board, Placement};
 
 pub(super) struct Sparse<S: Simd> {
     /// The network without the output's links from cells.
     graph: Graph<S>,
-    /// The cells that the graph still reads, and their nodes.
-    read: Vec<(usize, Cell)>,
+    /// The cells that the graph still reads.
+    read: Vec<Reading>,
+    /// The columns of blocks, then those of holes, for the tile being rated.
+    words: [[S::u32s; TILE]; 2 * WIDTH],
     lit: f32,
     direct: DirectSum,
+}
+
+struct Reading {
+    node: usize,
+    word: usize,
+    bit: u32,
+    value: f32,
 }
 
 /// The output's sum over the cells. A column's share is that of holes all the way up to its height,
@@ -99,19 +108,29 @@ impl<S: Simd> Sparse<S> {
         let mut read: Vec<_> = graph.sources().filter(|&node| node < 2 * PLANE).collect();
         read.sort_unstable();
         read.dedup();
-        let read = read.into_iter().map(|node| (node, Cell::of_input(node))).collect();
-        Self { graph, read, lit, direct: DirectSum::new(&weights) }
+        let reading = |node| {
+            let cell = Cell::of_input(node);
+            let word = usize::from(cell.is_hole) * WIDTH + cell.x;
+            Reading { node, word, bit: 1 << cell.y, value: lit * cell.sign() }
+        };
+        let (read, words) =
+            (read.into_iter().map(reading).collect(), [[S::u32s::splat(simd, 0); TILE]; 2 * WIDTH]);
+        Self { graph, read, words, lit, direct: DirectSum::new(&weights) }
     }
 
     #[inline(always)]
-    fn read_cells(&mut self, simd: S, afterstates: &Afterstates<S>, vector: usize) {
-        let splat = |value| S::f32s::splat(simd, value);
-        for &(node, cell) in &self.read {
-            let column = afterstates.columns[cell.x];
-            let plane = if cell.is_hole { holes::<S>(column) } else { column };
-            let is_dark = (plane & (1 << cell.y)).simd_eq(0);
-            self.graph.nodes[node][vector] =
-                is_dark.select(splat(0.0), splat(self.lit * cell.sign()));
+    fn read_cells<const N: usize>(&mut self, simd: S, afterstates: &[Afterstates<S>]) {
+        for (vector, afterstates) in (0..N).zip(afterstates) {
+            for (x, &column) in afterstates.columns.iter().enumerate() {
+                (self.words[x][vector], self.words[WIDTH + x][vector]) =
+                    (column, holes::<S>(column));
+            }
+        }
+        for &Reading { node, word, bit, value } in &self.read {
+            let (value, dark) = (S::f32s::splat(simd, value), S::f32s::splat(simd, 0.0));
+            for (input, &word) in self.graph.nodes[node][..N].iter_mut().zip(&self.words[word]) {
+                *input = (word & bit).simd_eq(0).select(dark, value);
+            }
         }
     }
 
@@ -135,9 +154,7 @@ impl<S: Simd> Rater<S> for Sparse<S> {
     fn rate(&mut self, simd: S, afterstates: &[Afterstates<S>], ratings: &mut [S::f32s]) {
         self.direct.move_to(afterstates[0].board(0));
         for (afterstates, ratings) in afterstates.chunks(TILE).zip(ratings.chunks_mut(TILE)) {
-            for (vector, afterstates) in (0..TILE).zip(afterstates) {
-                self.read_cells(simd, afterstates, vector);
-            }
+            with_tile_length!(afterstates.len(), N => self.read_cells::<N>(simd, afterstates));
             self.graph.run(simd, ratings);
             for (ratings, afterstates) in ratings.iter_mut().zip(afterstates) {
                 *ratings =
