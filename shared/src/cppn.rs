@@ -1,11 +1,12 @@
 //! Compositional pattern-producing networks, compiled to straight-line code.
 
 use anyhow::{Result, ensure};
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, prelude::*};
+use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
 
 use crate::maths;
-use crate::network::{MAX_WEIGHT, check_size, in_range};
+use crate::network::{MAX_WEIGHT, check_size, within};
 
 /// x₁, y₁, x₂, y₂ and a constant 1.
 pub const INPUTS: usize = 5;
@@ -19,12 +20,24 @@ pub enum Function {
     Sawtooth,
     Abs,
     Ramp,
+    Triangle,
+    Square,
 }
 
 impl Function {
     /// In the order of the protocol's numbers.
-    pub const ALL: [Self; 6] =
-        [Self::Sigmoid, Self::Gaussian, Self::Sine, Self::Sawtooth, Self::Abs, Self::Ramp];
+    pub const ALL: [Self; 8] = [
+        Self::Sigmoid,
+        Self::Gaussian,
+        Self::Sine,
+        Self::Sawtooth,
+        Self::Abs,
+        Self::Ramp,
+        Self::Triangle,
+        Self::Square,
+    ];
+    /// Those of the 2017 paper.
+    pub const PAPER: &[Self] = Self::ALL.split_at(6).0;
 
     #[inline(always)]
     fn apply<S: Simd>(self, tile: &mut Tile<S>) {
@@ -44,6 +57,11 @@ impl Function {
             Self::Abs => each!(x => x.abs().min(1.0)),
             // CPUs disagree on the larger of −0 and 0; adding 0 makes it 0.
             Self::Ramp => each!(x => maths::clamp(x, 0.0, 1.0) + 0.0),
+            Self::Triangle => each!(x => (x - x.round_ties_even()).abs() * 2.0),
+            Self::Square => each!(x => {
+                let one = S::f32s::splat(x.token(), 1.0);
+                (x - x.floor()).simd_lt(0.5).select(one, -one)
+            }),
         }
     }
 }
@@ -82,13 +100,36 @@ impl Cppn {
                 "`neurons[{index}].sources` must be earlier nodes"
             );
             ensure!(
-                sources.len() == weights.len() && in_range(weights),
+                sources.len() == weights.len() && within(weights, MAX_WEIGHT),
                 "`neurons[{index}].weights` must be one per source, within ±{MAX_WEIGHT}"
             );
         }
         let exists = |&node: &u32| (node as usize) < self.nodes();
         ensure!(self.outputs.iter().all(exists), "`outputs` names a node that does not exist");
         Ok(())
+    }
+
+    /// One output's value at each (x₁, y₁, x₂, y₂).
+    pub fn query(&self, level: Level, output: usize, points: &[[f32; 4]]) -> Vec<f32> {
+        crate::dispatch!(level, simd => self.query_tiles(simd, output, points))
+    }
+
+    #[simd]
+    fn query_tiles<S: Simd>(&self, simd: S, output: usize, points: &[[f32; 4]]) -> Vec<f32> {
+        let (lanes, program) = (S::f32s::LEN, self.program(&[output]));
+        let mut nodes = vec![[S::f32s::splat(simd, 1.0); TILE]; self.nodes()];
+        let mut values = Vec::with_capacity(points.len());
+        for points in points.chunks(TILE * lanes) {
+            for (slot, point) in points.iter().enumerate() {
+                for (node, &coordinate) in nodes.iter_mut().zip(point) {
+                    node[slot / lanes][slot % lanes] = coordinate;
+                }
+            }
+            run(simd, &program, &mut nodes);
+            let answers = &nodes[self.outputs[output] as usize];
+            values.extend((0..points.len()).map(|slot| answers[slot / lanes][slot % lanes]));
+        }
+        values
     }
 
     /// The neurons that these outputs depend on, as (node, neuron) in running order.

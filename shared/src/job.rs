@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
-use crate::substrate::Generated;
+use crate::generated::Generated;
+use crate::kernels::Kernels;
 use crate::{Network, Rules, Seed};
 
 pub const MAX_GAMES_PER_JOB: usize = 10_000;
@@ -43,22 +44,35 @@ impl Arithmetic {
 pub enum Phenotype {
     Listed(Network),
     Generated(Generated),
+    Kernels(Box<Kernels>),
 }
 
 impl Phenotype {
-    /// A network of up to 64 kB is cheaper to send than to generate again.
+    /// A network of up to 64 kB is cheaper to send than to generate again, unless it has windows,
+    /// whose sources must be listed neuron by neuron.
     pub fn compact(generated: Generated, level: Level) -> Self {
-        if generated.substrate.weights() * size_of::<f32>() > 64_000 {
+        let substrate = &generated.substrate;
+        if substrate.weights() * size_of::<f32>() > 64_000 || substrate.has_windows() {
             Self::Generated(generated)
         } else {
             Self::Listed(generated.expand(level))
         }
     }
 
-    pub fn network(&self, level: Level) -> Cow<'_, Network> {
+    /// Its weights, with no CPPN left to run.
+    pub fn expanded(&self, level: Level) -> Expanded<'_> {
         match self {
-            Self::Listed(network) => Cow::Borrowed(network),
-            Self::Generated(generated) => Cow::Owned(generated.expand(level)),
+            Self::Listed(network) => Expanded::Network(Cow::Borrowed(network)),
+            Self::Generated(generated) => Expanded::Network(Cow::Owned(generated.expand(level))),
+            Self::Kernels(kernels) => Expanded::Kernels(kernels),
+        }
+    }
+
+    /// As [`Self::expanded`], to keep.
+    pub fn listed(&self, level: Level) -> Self {
+        match self.expanded(level) {
+            Expanded::Network(network) => Self::Listed(network.into_owned()),
+            Expanded::Kernels(_) => self.clone(),
         }
     }
 
@@ -66,6 +80,7 @@ impl Phenotype {
         match self {
             Self::Listed(network) => network.inputs as usize,
             Self::Generated(generated) => generated.substrate.inputs(),
+            Self::Kernels(_) => Kernels::INPUTS,
         }
     }
 
@@ -73,8 +88,15 @@ impl Phenotype {
         match self {
             Self::Listed(network) => network.check(),
             Self::Generated(generated) => generated.check(),
+            Self::Kernels(kernels) => kernels.check(),
         }
     }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Expanded<'a> {
+    Network(Cow<'a, Network>),
+    Kernels(&'a Kernels),
 }
 
 /// A network, and how it sees the board.
@@ -89,7 +111,7 @@ pub struct Player {
 impl Player {
     /// The same player, with its weights listed.
     pub fn listed(&self, level: Level) -> Self {
-        let phenotype = Phenotype::Listed(self.phenotype.network(level).into_owned());
+        let phenotype = self.phenotype.listed(level);
         Self { inputs: self.inputs.clone(), arithmetic: self.arithmetic, phenotype }
     }
 }

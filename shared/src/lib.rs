@@ -4,7 +4,9 @@
 //! [`GameResult`] per seed, and is the same on every machine: see [`maths`] and [`random`].
 
 pub mod cppn;
+pub mod generated;
 pub mod job;
+pub mod kernels;
 pub mod maths;
 pub mod network;
 pub mod random;
@@ -14,10 +16,10 @@ pub mod substrate;
 pub mod suggest;
 mod wire;
 
-pub use job::{Arithmetic, GameResult, Job, Phenotype, Player};
+pub use job::{Arithmetic, Expanded, GameResult, Job, Phenotype, Player};
 pub use network::{Layer, Network};
 pub use random::{Random, Seed};
-pub use rules::{Movement, Rules};
+pub use rules::{Movement, PieceWeights, Rules};
 
 /// The version of both programs.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -3,7 +3,8 @@
 //! They use only operations that IEEE 754 defines exactly, and `mul_add_precise`, which is always
 //! fused. The coefficients are minimax fits; the tests bound their errors.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x16, prelude::*};
+use fearless_simd_macros::simd;
 
 /// Beyond this, [`tanh`] is flat.
 pub const TANH_REACH: f32 = 6.0;
@@ -27,6 +28,17 @@ pub fn clamp<S: Simd, V: SimdFloat<S, Element = f32>>(x: V, low: f32, high: f32)
 #[inline(always)]
 pub fn tanh<S: Simd, V: SimdFloat<S, Element = f32>>(x: V) -> V {
     tanh_within_reach(clamp(x, -TANH_REACH, TANH_REACH))
+}
+
+/// [`tanh`] of every value, in place.
+pub fn tanh_of_each(level: Level, values: &mut [[f32; 16]]) {
+    #[simd]
+    fn each<S: Simd>(simd: S, values: &mut [[f32; 16]]) {
+        for values in values {
+            tanh(f32x16::from_slice(simd, values)).store_slice(values);
+        }
+    }
+    crate::dispatch!(level, simd => each(simd, values));
 }
 
 #[inline(always)]

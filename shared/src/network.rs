@@ -64,6 +64,23 @@ impl Network {
         self.layers.iter().map(Layer::neurons).sum()
     }
 
+    /// Each layer's weights, then its biases.
+    pub fn parameters(&self) -> Vec<f32> {
+        let parts = self.layers.iter().flat_map(|layer| [&layer.weights[..], &layer.biases]);
+        parts.collect::<Vec<_>>().concat()
+    }
+
+    /// The same shape, with other [`parameters`](Self::parameters).
+    pub fn with_parameters(&self, mut parameters: &[f32]) -> Self {
+        let mut take = |count| parameters.split_off(..count).expect("there are enough").to_vec();
+        let layer = |layer: &Layer| Layer {
+            sources: layer.sources.clone(),
+            weights: take(layer.weights.len()),
+            biases: take(layer.neurons()),
+        };
+        Self { inputs: self.inputs, layers: self.layers.iter().map(layer).collect() }
+    }
+
     /// Refuses anything that an evaluator could trip over.
     pub fn check(&self) -> Result<()> {
         let nodes = self.inputs as usize + self.neurons();
@@ -91,7 +108,10 @@ impl Network {
                 ensure!(reader != index, "`layers[{index}].sources` has {source} twice");
             }
             for (key, values) in [("weights", &layer.weights), ("biases", &layer.biases)] {
-                ensure!(in_range(values), "`layers[{index}].{key}` must lie within ±{MAX_WEIGHT}");
+                ensure!(
+                    within(values, MAX_WEIGHT),
+                    "`layers[{index}].{key}` must lie within ±{MAX_WEIGHT}"
+                );
             }
             earlier += layer.neurons();
         }
@@ -109,6 +129,6 @@ pub(crate) fn check_size(nodes: usize, weights: usize) -> Result<()> {
 }
 
 /// False for NaN. A fold, unlike `all`, is vectorised.
-pub(crate) fn in_range(weights: &[f32]) -> bool {
-    weights.iter().fold(true, |all, weight| all & (weight.abs() <= MAX_WEIGHT))
+pub fn within(weights: &[f32], limit: f32) -> bool {
+    weights.iter().fold(true, |all, weight| all & (weight.abs() <= limit))
 }

@@ -1,6 +1,8 @@
 //! The settings of a game.
 
-use anyhow::{Result, ensure};
+use std::collections::BTreeMap;
+
+use anyhow::{Error, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 pub const WIDTH: usize = 10;
@@ -8,6 +10,7 @@ pub const MIN_HEIGHT: u32 = 4;
 pub const MAX_HEIGHT: u32 = 20;
 /// Decades of play, and small enough that any JSON reader holds it exactly.
 pub const MAX_STEP_CAP: u64 = 1_000_000_000_000_000;
+pub const MAX_PIECE_WEIGHT: u32 = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,12 +27,73 @@ pub struct Rules {
     pub movement: Movement,
     pub height: u32,
     pub step_cap: u64,
+    /// A game ends when its stack is higher than this.
+    #[serde(default = "no_ceiling")]
+    pub ceiling: u32,
+    #[serde(default)]
+    pub piece_weights: PieceWeights,
+}
+
+fn no_ceiling() -> u32 {
+    MAX_HEIGHT
+}
+
+/// How often each piece comes, against the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<String, u32>", into = "BTreeMap<String, u32>")]
+pub struct PieceWeights(pub [u32; 7]);
+
+impl PieceWeights {
+    pub const NAMES: [&str; 7] = ["I", "O", "Z", "S", "J", "L", "T"];
+
+    fn check(&self) -> Result<()> {
+        ensure!(
+            self.0.iter().all(|&weight| weight <= MAX_PIECE_WEIGHT) && self.0 != [0; 7],
+            "must be from 0 to {MAX_PIECE_WEIGHT}, and not all 0"
+        );
+        Ok(())
+    }
+}
+
+impl Default for PieceWeights {
+    fn default() -> Self {
+        Self([1; 7])
+    }
+}
+
+/// A piece that is left out could mean 0 or 1, so none may be.
+impl TryFrom<BTreeMap<String, u32>> for PieceWeights {
+    type Error = Error;
+
+    fn try_from(named: BTreeMap<String, u32>) -> Result<Self> {
+        let weight = |name| named.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        let weights = Self::NAMES.map(|name| weight(name).map(|(_, weight)| *weight));
+        ensure!(
+            named.len() == 7 && !weights.contains(&None),
+            "must give a weight to each of {}",
+            Self::NAMES.join(", ")
+        );
+        let weights = Self(weights.map(Option::unwrap_or_default));
+        weights.check().map(|()| weights)
+    }
+}
+
+impl From<PieceWeights> for BTreeMap<String, u32> {
+    fn from(weights: PieceWeights) -> Self {
+        PieceWeights::NAMES.map(String::from).into_iter().zip(weights.0).collect()
+    }
 }
 
 impl Default for Rules {
     /// The paper's game.
     fn default() -> Self {
-        Self { movement: Movement::Full, height: MAX_HEIGHT, step_cap: 500_000 }
+        Self {
+            movement: Movement::Full,
+            height: MAX_HEIGHT,
+            step_cap: 500_000,
+            ceiling: no_ceiling(),
+            piece_weights: PieceWeights::default(),
+        }
     }
 }
 
@@ -45,6 +109,11 @@ impl Rules {
             "`step_cap` must be from 1 to {MAX_STEP_CAP}, not {}",
             self.step_cap
         );
-        Ok(())
+        ensure!(
+            (1..=MAX_HEIGHT).contains(&self.ceiling),
+            "`ceiling` must be from 1 to {MAX_HEIGHT}, not {}",
+            self.ceiling
+        );
+        self.piece_weights.check().map_err(|error| anyhow!("`piece_weights` {error}"))
     }
 }

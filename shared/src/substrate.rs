@@ -1,11 +1,10 @@
-//! Substrates, and the one function that paints a CPPN's weights on them.
+//! Substrates: the shapes of fixed networks, as sheets of nodes and the connections between them.
+
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
-use fearless_simd::{Level, prelude::*};
-use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
 
-use crate::cppn::{self, Cppn, TILE, Tile};
 use crate::network::{Layer, MAX_NODES, Network, check_size};
 
 const MAX_SHEETS: usize = 64;
@@ -29,6 +28,13 @@ impl Sheet {
         self.width as usize * self.height as usize
     }
 
+    /// A node for each place where a square of this side fits.
+    pub fn windows(self, side: u32) -> Self {
+        let fits =
+            |length: u32| length.checked_sub(side).map_or(0, |spare| spare.saturating_add(1));
+        Self { width: fits(self.width), height: fits(self.height) }
+    }
+
     /// x spreads over [−1, 1], and y over [0, 1] from the floor. A dimension of size one is at 0.
     pub fn coordinates(self, node: usize) -> [f32; 2] {
         let (last_x, last_y) = (self.width as f32 - 1.0, self.height as f32 - 1.0);
@@ -38,15 +44,18 @@ impl Sheet {
     }
 }
 
-/// Links from every node of one sheet to every node of a later one.
+/// Links from one sheet to every node of a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Connection {
     pub from: u32,
     pub to: u32,
+    /// The side of the square of sources that each target sees, or 0 for the whole sheet.
+    #[serde(default)]
+    pub window: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Substrate {
     /// The input sheets, then the hidden ones, then the output.
@@ -55,33 +64,63 @@ pub struct Substrate {
     pub connections: Vec<Connection>,
     /// A CPPN output no larger than this gives no link.
     pub threshold: f32,
-}
-
-/// A network, as the CPPN that generates it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Generated {
-    pub cppn: Cppn,
-    pub substrate: Substrate,
+    /// In place of the threshold, a link exists where its partner output is positive.
+    #[serde(default)]
+    pub leo: bool,
 }
 
 impl Substrate {
-    /// The paper's shape: every input sheet feeds the hidden sheet and the output, and the hidden
-    /// sheet feeds the output.
-    pub fn one_hidden(inputs: &[Sheet], hidden: Sheet, threshold: f32) -> Self {
-        let count = inputs.len() as u32;
-        let into = |to| (0..to).map(move |from| Connection { from, to });
-        Self {
-            sheets: [inputs, &[hidden, Sheet::POINT]].concat(),
-            input_sheets: count,
-            connections: into(count).chain(into(count + 1)).collect(),
-            threshold,
-        }
+    /// `depth` levels of `width` hidden sheets, each linked in full to the level before. The last
+    /// level and the inputs feed the output. The paper's is one by one.
+    pub fn dense(inputs: &[Sheet], hidden: Sheet, [depth, width]: [u32; 2]) -> Self {
+        Self::in_levels(inputs, (0..depth).map(|_| hidden), width, 0, true)
     }
 
-    /// One per connection, then one bias per sheet that is not an input.
+    /// As [`Self::dense`], but a hidden neuron sees a 3×3 window of each sheet in the level before,
+    /// and the inputs feed the output only at depth 1 (Schrum 2018). The inputs must be of one size.
+    pub fn convolutional(inputs: &[Sheet], [depth, width]: [u32; 2]) -> Self {
+        let levels = (1..=depth).map(|level| inputs[0].windows(2 * level + 1));
+        Self::in_levels(inputs, levels, width, 3, depth <= 1)
+    }
+
+    fn in_levels(
+        inputs: &[Sheet],
+        levels: impl Iterator<Item = Sheet>,
+        width: u32,
+        window: u32,
+        inputs_feed_output: bool,
+    ) -> Self {
+        let mut substrate = Self::of_inputs(inputs);
+        let inputs = 0..substrate.input_sheets;
+        let mut before = inputs.clone();
+        for sheet in levels {
+            (0..width).for_each(|_| substrate.add(sheet, before.clone(), window));
+            before = before.end..before.end + width;
+        }
+        let direct = inputs.filter(|from| inputs_feed_output && !before.contains(from));
+        substrate.add(Sheet::POINT, direct.chain(before.clone()), 0);
+        substrate
+    }
+
+    pub fn of_inputs(inputs: &[Sheet]) -> Self {
+        Self { sheets: inputs.into(), input_sheets: inputs.len() as u32, ..Self::default() }
+    }
+
+    /// Adds a sheet, fed by these earlier ones.
+    pub fn add(&mut self, sheet: Sheet, from: impl Iterator<Item = u32>, window: u32) {
+        let to = self.sheets.len() as u32;
+        self.connections.extend(from.map(|from| Connection { from, to, window }));
+        self.sheets.push(sheet);
+    }
+
+    /// The hidden sheets and the output.
+    pub fn neuron_sheets(&self) -> Range<u32> {
+        self.input_sheets..self.sheets.len() as u32
+    }
+
+    /// One per connection, one bias per sheet of neurons, then under LEO a partner per connection.
     pub fn cppn_outputs(&self) -> usize {
-        self.connections.len() + self.sheets.len() - self.input_sheets as usize
+        self.connections.len() * (1 + usize::from(self.leo)) + self.neuron_sheets().len()
     }
 
     pub fn inputs(&self) -> usize {
@@ -89,7 +128,7 @@ impl Substrate {
     }
 
     pub fn weights(&self) -> usize {
-        let links = |c: &Connection| self.sheet(c.from).nodes() * self.sheet(c.to).nodes();
+        let links = |c: &Connection| self.field(c).nodes() * self.sheet(c.to).nodes();
         self.connections.iter().map(links).sum()
     }
 
@@ -101,7 +140,62 @@ impl Substrate {
         self.sheets[..sheet as usize].iter().map(|sheet| sheet.nodes()).sum()
     }
 
-    fn check(&self) -> Result<()> {
+    /// The sources that one target of a connection sees.
+    pub fn field(&self, connection: &Connection) -> Sheet {
+        match connection.window {
+            0 => self.sheet(connection.from),
+            side => Sheet { width: side, height: side },
+        }
+    }
+
+    pub fn has_windows(&self) -> bool {
+        self.connections.iter().any(|connection| connection.window > 0)
+    }
+
+    /// The network of this shape, with every weight zero.
+    pub fn blank(&self) -> Network {
+        let layers = self.neuron_sheets().flat_map(|sheet| self.layers(sheet, |_, _| ()));
+        Network { inputs: self.inputs() as u32, layers: layers.collect() }
+    }
+
+    /// A sheet's neurons. `paint` fills in their weights, by connection, then source, then neuron,
+    /// and their biases. Neurons with windows have different sources, so each is a layer.
+    pub(crate) fn layers(
+        &self,
+        sheet: u32,
+        paint: impl FnOnce(&mut [f32], &mut [f32]),
+    ) -> Vec<Layer> {
+        let target = self.sheet(sheet);
+        let feeds = self.connections.iter().filter(|connection| connection.to == sheet);
+        let feeds: Vec<_> = feeds.map(|feed| (feed, self.first_node(feed.from) as u32)).collect();
+        let count = feeds.iter().map(|(feed, _)| self.field(feed).nodes()).sum();
+        let (mut weights, mut biases) =
+            (vec![0.0; count * target.nodes()], vec![0.0; target.nodes()]);
+        paint(&mut weights, &mut biases);
+        let sources = |neuron: u32| {
+            let mut sources = Vec::with_capacity(count);
+            for &(feed, first) in &feeds {
+                let (field, stride) = (self.field(feed), self.sheet(feed.from).width);
+                let corner = neuron / target.width * stride + neuron % target.width;
+                let first = first + if feed.window > 0 { corner } else { 0 };
+                for start in (0..field.height).map(|row| first + row * stride) {
+                    sources.extend(start..start + field.width);
+                }
+            }
+            sources
+        };
+        if feeds.iter().all(|(feed, _)| feed.window == 0) {
+            return vec![Layer { sources: sources(0), weights, biases }];
+        }
+        let alone = |(neuron, &bias)| Layer {
+            sources: sources(neuron as u32),
+            weights: weights[neuron..].iter().step_by(target.nodes()).copied().collect(),
+            biases: vec![bias],
+        };
+        biases.iter().enumerate().map(alone).collect()
+    }
+
+    pub fn check(&self) -> Result<()> {
         let sheets = self.sheets.len();
         ensure!(
             (self.input_sheets as usize) < sheets && sheets <= MAX_SHEETS,
@@ -112,113 +206,19 @@ impl Substrate {
             "`sheets` must each have from 1 to {MAX_NODES} nodes"
         );
         ensure!(self.sheets[sheets - 1] == Sheet::POINT, "`sheets` must end with one of 1×1");
-        for (index, connection @ &Connection { from, to }) in self.connections.iter().enumerate() {
+        for (index, &Connection { from, to, window }) in self.connections.iter().enumerate() {
             ensure!(
                 from < to && (self.input_sheets..sheets as u32).contains(&to),
                 "`connections[{index}]` must lead to a later sheet that is not an input"
             );
-            let repeated = self.connections[..index].contains(connection);
+            ensure!(
+                window == 0 || self.sheet(from).windows(window) == self.sheet(to),
+                "`connections[{index}]` must lead to a sheet with one node for each window"
+            );
+            let repeated = self.connections[..index].iter().any(|c| (c.from, c.to) == (from, to));
             ensure!(!repeated, "`connections[{index}]` repeats an earlier one");
         }
         ensure!((0.0..=1.0).contains(&self.threshold), "`threshold` must be from 0 to 1");
         check_size(self.first_node(sheets as u32), self.weights())
-    }
-}
-
-impl Generated {
-    pub fn check(&self) -> Result<()> {
-        self.substrate.check()?;
-        let wanted = self.substrate.cppn_outputs();
-        ensure!(
-            self.cppn.outputs.len() == wanted,
-            "`outputs` must number {wanted} for this substrate"
-        );
-        self.cppn.check()
-    }
-
-    /// Gives the same bits at every `level`.
-    pub fn expand(&self, level: Level) -> Network {
-        let substrate = &self.substrate;
-        let sheets = substrate.input_sheets..substrate.sheets.len() as u32;
-        let layers = sheets.map(|sheet| crate::dispatch!(level, simd => self.layer(simd, sheet)));
-        Network { inputs: substrate.inputs() as u32, layers: layers.collect() }
-    }
-
-    fn layer<S: Simd>(&self, simd: S, sheet: u32) -> Layer {
-        let Self { cppn, substrate } = self;
-        let target = substrate.sheet(sheet);
-        let mut layer = Layer { biases: vec![0.0; target.nodes()], ..Layer::default() };
-        let mut feeds = Vec::new();
-        for (output, connection) in substrate.connections.iter().enumerate() {
-            if connection.to == sheet {
-                let (source, first) =
-                    (substrate.sheet(connection.from), substrate.first_node(connection.from));
-                layer.sources.extend((first..first + source.nodes()).map(|node| node as u32));
-                feeds.push((source, output));
-            }
-        }
-        layer.weights = vec![0.0; layer.sources.len() * target.nodes()];
-        let mut unpainted = &mut layer.weights[..];
-        // Sheets of one shape ask the same questions, so one pass answers them all.
-        for alike in feeds.chunk_by(|a, b| a.0 == b.0) {
-            let source = alike[0].0;
-            let outputs: Vec<_> = alike.iter().map(|&(_, output)| output).collect();
-            let canvas;
-            (canvas, unpainted) =
-                unpainted.split_at_mut(alike.len() * source.nodes() * target.nodes());
-            paint(simd, cppn, &outputs, [source, target], substrate.threshold, canvas);
-        }
-        let bias = substrate.connections.len() + (sheet - substrate.input_sheets) as usize;
-        paint(simd, cppn, &[bias], [Sheet::POINT, target], 0.0, &mut layer.biases);
-        layer
-    }
-}
-
-/// Fills `canvas[output][source][target]` with the CPPN's values, moved `threshold` toward zero.
-#[simd]
-fn paint<S: Simd>(
-    simd: S,
-    cppn: &Cppn,
-    outputs: &[usize],
-    [source, target]: [Sheet; 2],
-    threshold: f32,
-    canvas: &mut [f32],
-) {
-    let lanes = S::f32s::LEN;
-    let splat = |value| [S::f32s::splat(simd, value); TILE];
-    // One sheet lies across the lanes, and the other's nodes are visited in turn.
-    let (across, in_turn, across_input, in_turn_input) =
-        if target.nodes() == 1 { (source, target, 0, 2) } else { (target, source, 2, 0) };
-    let mut tiles: Vec<[Tile<S>; 2]> = vec![[splat(0.0); 2]; across.nodes().div_ceil(TILE * lanes)];
-    for node in 0..across.nodes() {
-        for (axis, value) in tiles[node / (TILE * lanes)].iter_mut().zip(across.coordinates(node)) {
-            axis[node / lanes % TILE][node % lanes] = value;
-        }
-    }
-    let program = cppn.program(outputs);
-    let mut nodes = vec![splat(1.0); cppn.nodes()];
-    let area = source.nodes() * target.nodes();
-    for turn in 0..in_turn.nodes() {
-        let [x, y] = in_turn.coordinates(turn);
-        nodes[in_turn_input] = splat(x);
-        nodes[in_turn_input + 1] = splat(y);
-        for (tile, coordinates) in tiles.iter().enumerate() {
-            nodes[across_input..across_input + 2].copy_from_slice(coordinates);
-            cppn::run(simd, &program, &mut nodes);
-            let row = turn * across.nodes();
-            let part = row + tile * TILE * lanes..row + across.nodes();
-            for (index, &output) in outputs.iter().enumerate() {
-                let slots = canvas[index * area..][part.clone()].chunks_mut(lanes);
-                for (&value, slot) in nodes[cppn.outputs[output] as usize].iter().zip(slots) {
-                    // Adding 0 turns −0 into 0.
-                    let weights = value - crate::maths::clamp(value, -threshold, threshold) + 0.0;
-                    if slot.len() == lanes {
-                        weights.store_slice(slot);
-                    } else {
-                        slot.copy_from_slice(&weights.as_slice()[..slot.len()]);
-                    }
-                }
-            }
-        }
     }
 }

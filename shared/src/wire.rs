@@ -6,14 +6,17 @@ use anyhow::{Context, Error, Result, bail};
 use neatris_proto as proto;
 
 use crate::cppn::{Cppn, Function, Neuron};
-use crate::substrate::{Connection, Generated, Sheet, Substrate};
+use crate::generated::Generated;
+use crate::kernels::Kernels;
+use crate::substrate::{Connection, Sheet, Substrate};
 use crate::{
-    Arithmetic, GameResult, Job, Layer, Movement, Network, Phenotype, Player, Rules, Seed,
+    Arithmetic, GameResult, Job, Layer, Movement, Network, Phenotype, PieceWeights, Player, Rules,
+    Seed,
 };
 
 impl Job {
     pub fn to_wire(&self, id: u64) -> proto::Job {
-        let Rules { movement, height, step_cap } = self.rules;
+        let Rules { movement, height, step_cap, ceiling, piece_weights } = self.rules;
         let movement = match movement {
             Movement::Full => proto::Movement::Full,
             Movement::Drop => proto::Movement::Drop,
@@ -27,10 +30,17 @@ impl Job {
             Phenotype::Generated(generated) => {
                 proto::job::Phenotype::Generated(generated.clone().into())
             }
+            Phenotype::Kernels(kernels) => proto::job::Phenotype::Kernels((&**kernels).into()),
         };
         proto::Job {
             id,
-            rules: Some(proto::Rules { movement: movement.into(), height, step_cap }),
+            rules: Some(proto::Rules {
+                movement: movement.into(),
+                height,
+                step_cap,
+                ceiling,
+                piece_weights: piece_weights.0.into(),
+            }),
             seeds: self.seeds.iter().map(|seed| seed.0).collect(),
             inputs: self.player.inputs.clone(),
             arithmetic: arithmetic.into(),
@@ -44,7 +54,7 @@ impl TryFrom<proto::Job> for Job {
     type Error = Error;
 
     fn try_from(job: proto::Job) -> Result<Self> {
-        let proto::Rules { movement, height, step_cap } =
+        let proto::Rules { movement, height, step_cap, ceiling, piece_weights } =
             job.rules.context("the job has no rules")?;
         let movement = match movement.try_into().context("unknown movement")? {
             proto::Movement::Full => Movement::Full,
@@ -59,10 +69,14 @@ impl TryFrom<proto::Job> for Job {
             proto::job::Phenotype::Generated(generated) => {
                 Phenotype::Generated(generated.try_into()?)
             }
+            proto::job::Phenotype::Kernels(kernels) => {
+                Phenotype::Kernels(Box::new(kernels.try_into()?))
+            }
         };
+        let piece_weights = PieceWeights(fixed("piece_weights", piece_weights)?);
         Ok(Self {
             player: Arc::new(Player { inputs: job.inputs, arithmetic, phenotype }),
-            rules: Rules { movement, height, step_cap },
+            rules: Rules { movement, height, step_cap, ceiling, piece_weights },
             seeds: job.seeds.into_iter().map(Seed).collect(),
         })
     }
@@ -86,11 +100,15 @@ macro_rules! same_fields {
 }
 
 same_fields!(Sheet, Sheet: width, height);
-same_fields!(Connection, Connection: from, to);
+same_fields!(Connection, Connection: from, to, window);
 same_fields!(GameResult, Game: score, steps, lines, pieces, trace);
 
 fn each<A: Into<B>, B>(items: Vec<A>) -> Vec<B> {
     items.into_iter().map(Into::into).collect()
+}
+
+fn fixed<T, const N: usize>(name: &str, items: Vec<T>) -> Result<[T; N]> {
+    items.try_into().ok().with_context(|| format!("`{name}` must have {N} values"))
 }
 
 fn pack<T: Copy>(values: &[T], to_bytes: impl Fn(T) -> [u8; 4]) -> Vec<u8> {
@@ -145,6 +163,7 @@ impl From<Generated> for proto::Generated {
             input_sheets: substrate.input_sheets,
             connections: each(substrate.connections),
             threshold: substrate.threshold,
+            leo: substrate.leo,
         }
     }
 }
@@ -166,7 +185,35 @@ impl TryFrom<proto::Generated> for Generated {
                 input_sheets: generated.input_sheets,
                 connections: each(generated.connections),
                 threshold: generated.threshold,
+                leo: generated.leo,
             },
+        })
+    }
+}
+
+impl From<&Kernels> for proto::Kernels {
+    fn from(Kernels { tables, columns, blocks, holes }: &Kernels) -> Self {
+        Self {
+            tables: tables.iter().map(|table| pack(table, f32::to_le_bytes).into()).collect(),
+            columns: columns.into(),
+            blocks: blocks.into(),
+            holes: holes.into(),
+        }
+    }
+}
+
+impl TryFrom<proto::Kernels> for Kernels {
+    type Error = Error;
+
+    fn try_from(proto::Kernels { tables, columns, blocks, holes }: proto::Kernels) -> Result<Self> {
+        Ok(Self {
+            tables: tables
+                .iter()
+                .map(|table| unpack(table, f32::from_le_bytes))
+                .collect::<Result<_>>()?,
+            columns: fixed("columns", columns)?,
+            blocks: fixed("blocks", blocks)?,
+            holes: fixed("holes", holes)?,
         })
     }
 }

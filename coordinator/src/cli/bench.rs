@@ -113,7 +113,7 @@ fn build_signature(players: &[(String, Champion)]) -> Result<u64> {
     }
     for preset in ["quickstart", "paper"] {
         for condition in presets::open(Path::new(preset), &[])?.conditions {
-            all = mix(all ^ signature::of(&condition)?.hash);
+            all = mix(all ^ signature::of(&condition, None)?.hash);
         }
     }
     Ok(all)

@@ -41,7 +41,7 @@ impl Export {
             Ok(())
         })?;
         if let Some(path) = &self.onnx {
-            files::replace(path, &onnx::model(&champion, &champion.network.network(level)))?;
+            files::replace(path, &onnx::model(&champion, &champion.network.expanded(level)))?;
         }
         self.json.iter().try_for_each(|path| champion.write(path))?;
         super::print(paths().map(|path| format!("wrote {}\n", path.display())).collect::<String>())

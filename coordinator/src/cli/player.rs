@@ -7,13 +7,11 @@ use neatris_shared::{Rules, suggest};
 
 use crate::players;
 use crate::storage::Champion;
-use crate::study::{Override, Settings};
-
-const RULE_KEYS: [&str; 3] = ["movement", "height", "step_cap"];
+use crate::study::{Override, RULE_KEYS, Settings};
 
 #[derive(clap::Args)]
 pub(super) struct RuleOptions {
-    /// Change a rule: movement, height or step_cap
+    /// Change a rule: movement, height, step_cap, ceiling or piece_weights
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<Override>,
 }

@@ -1,118 +1,126 @@
-//! From genome to phenotype.
+//! From genome to player.
 
-use anyhow::Result;
-use fearless_simd::Level;
-use neatris_shared::cppn::{self, Cppn};
-use neatris_shared::substrate::{Generated, Substrate};
-use neatris_shared::{Arithmetic, Layer, Network, Phenotype, Player, simd};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use neatris_shared::{Arithmetic, Expanded, Phenotype, Player, cppn};
 use neatris_worker::inputs::{self, Description};
 
-use super::{Genome, Link, Neuron};
+use super::{Genome, Template, Weights, phenotype};
 use crate::study::{EncodingKind, Settings};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
+pub enum Individual {
+    /// A played network under NEAT, and otherwise a CPPN.
+    Graph(Arc<Genome>),
+    Weights(Arc<Weights>),
+}
+
+#[derive(Debug)]
 pub struct Encoding {
+    kind: EncodingKind,
     inputs: &'static Description,
     arithmetic: Arithmetic,
-    /// With one, the genome is a CPPN. Without, it is the network itself.
-    substrate: Option<Substrate>,
-    level: Level,
+    /// Only NEAT has none.
+    template: Option<Template>,
 }
 
 impl Encoding {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let inputs = inputs::named(&settings.inputs)?;
-        let substrate = (settings.encoding == EncodingKind::Hyperneat).then(|| {
-            let sheets: Vec<_> = inputs.sheets.iter().map(|&(_, sheet)| sheet).collect();
-            Substrate::one_hidden(&sheets, inputs.hidden, settings.link_threshold as f32)
-        });
-        Ok(Self { inputs, arithmetic: settings.arithmetic, substrate, level: simd::chosen()?.1 })
+        let (kind, inputs) = (settings.encoding, inputs::named(&settings.inputs)?);
+        let template = (kind != EncodingKind::Neat).then(|| Template::new(settings, inputs));
+        Ok(Self { kind, inputs, arithmetic: settings.arithmetic, template: template.transpose()? })
     }
 
-    pub fn substrate(&self) -> Option<&Substrate> {
-        self.substrate.as_ref()
+    pub fn template(&self) -> Option<&Template> {
+        self.template.as_ref()
     }
 
-    /// A genome's inputs and outputs.
+    fn fixed(&self) -> &Template {
+        self.template().expect("NEAT's genomes are never weights")
+    }
+
+    /// A graph's inputs and outputs.
     pub fn genome_shape(&self) -> (u32, u32) {
-        match &self.substrate {
-            Some(substrate) => (cppn::INPUTS as u32, substrate.cppn_outputs() as u32),
+        match &self.template {
+            Some(template) => (cppn::INPUTS as u32, template.cppn_outputs().len() as u32),
             None => (self.inputs.count() as u32 + 1, 1),
         }
     }
 
-    pub fn player(&self, genome: &Genome) -> Player {
-        let phenotype = match &self.substrate {
-            Some(substrate) => Phenotype::compact(
-                Generated { cppn: compile(genome), substrate: substrate.clone() },
-                self.level,
-            ),
-            None => Phenotype::Listed(self.direct(genome)),
+    /// How many weights a direct genome has, if this encoding ever makes one.
+    pub fn direct_weights(&self) -> Option<usize> {
+        matches!(self.kind, EncodingKind::Direct | EncodingKind::Hybrid)
+            .then(|| self.fixed().weights())
+    }
+
+    pub fn player(&self, individual: &Individual) -> Player {
+        let phenotype = match (individual, &self.template) {
+            (Individual::Graph(genome), None) => {
+                Phenotype::Listed(phenotype::network(genome, self.arithmetic))
+            }
+            (Individual::Graph(genome), Some(template)) => {
+                template.painted(phenotype::cppn(genome))
+            }
+            (Individual::Weights(weights), _) => self.fixed().filled(&weights.0),
         };
         Player { inputs: self.inputs.name.into(), arithmetic: self.arithmetic, phenotype }
     }
 
-    /// Links from the constant input become biases.
-    fn direct(&self, genome: &Genome) -> Network {
-        let constant_id = genome.inputs - 1;
-        let numbering = Numbering::new(genome, constant_id);
-        let layer = |(_, links): (&Neuron, &[Link])| {
-            let (from_inputs, others) =
-                links.split_at(links.partition_point(|link| link.from < constant_id));
-            let (bias, from_neurons) = match others {
-                [first, rest @ ..] if first.from == constant_id => {
-                    (first.weight * self.arithmetic.one(), rest)
-                }
-                _ => (0.0, others),
-            };
-            let inputs = from_inputs.iter().map(|link| link.from);
-            Layer {
-                sources: inputs
-                    .chain(from_neurons.iter().map(|link| numbering.source(link)))
-                    .collect(),
-                weights: from_inputs.iter().chain(from_neurons).map(|link| link.weight).collect(),
-                biases: vec![bias],
+    /// The direct genome of the very same player.
+    pub fn weights(&self, individual: &Individual) -> Arc<Weights> {
+        match individual {
+            Individual::Graph(genome) => {
+                Arc::new(Weights(self.fixed().paint(phenotype::cppn(genome))))
             }
+            Individual::Weights(weights) => weights.clone(),
+        }
+    }
+
+    /// Its genome's hidden neurons and links.
+    pub fn size(&self, individual: &Individual) -> (usize, usize) {
+        match individual {
+            Individual::Graph(genome) => (genome.hidden().len(), genome.links.len()),
+            Individual::Weights(weights) => (self.fixed().hidden_neurons(), weights.0.len()),
+        }
+    }
+
+    /// A saved player as one of this encoding's first individuals, given what was saved with it.
+    pub fn adopt(
+        &self,
+        player: &Player,
+        genome: Option<&Arc<Genome>>,
+        weights: Option<&Weights>,
+    ) -> Result<Individual> {
+        ensure!(
+            player.inputs == self.inputs.name,
+            "it takes `{}` inputs, not `{}`",
+            player.inputs,
+            self.inputs.name
+        );
+        if self.kind != EncodingKind::Direct {
+            let genome = genome
+                .context("it has no NEAT genome or CPPN, so it needs `encoding = \"direct\"`")?;
+            let is_cppn = self.template.is_some();
+            ensure!(
+                (genome.inputs, genome.outputs) == self.genome_shape()
+                    && genome.neurons.iter().all(|neuron| neuron.function.is_some() == is_cppn),
+                "its genome is of another encoding or substrate"
+            );
+            return Ok(Individual::Graph(genome.clone()));
+        }
+        let level = self.fixed().level();
+        let saved = player.phenotype.expanded(level);
+        let mut weights = match &saved {
+            Expanded::Network(network) => network.parameters(),
+            Expanded::Kernels(_) => weights.context("it has no `weights`")?.0.clone(),
         };
-        Network { inputs: constant_id, layers: numbering.neurons().map(layer).collect() }
-    }
-}
-
-fn compile(genome: &Genome) -> Cppn {
-    let numbering = Numbering::new(genome, genome.inputs);
-    let neuron = |(neuron, links): (&Neuron, &[Link])| cppn::Neuron {
-        function: neuron.function.expect("every neuron of a CPPN has a function"),
-        sources: links.iter().map(|link| numbering.source(link)).collect(),
-        weights: links.iter().map(|link| link.weight).collect(),
-    };
-    Cppn {
-        neurons: numbering.neurons().map(neuron).collect(),
-        outputs: numbering.nodes[..genome.outputs as usize].to_vec(),
-    }
-}
-
-/// A genome's neurons in running order, numbered as a phenotype's nodes.
-struct Numbering<'a> {
-    genome: &'a Genome,
-    order: Vec<usize>,
-    /// By place in the genome.
-    nodes: Vec<u32>,
-}
-
-impl<'a> Numbering<'a> {
-    fn new(genome: &'a Genome, first_node: u32) -> Self {
-        let order = genome.running_order();
-        let mut nodes = vec![0; order.len()];
-        (first_node..).zip(&order).for_each(|(node, &place)| nodes[place] = node);
-        Self { genome, order, nodes }
-    }
-
-    fn neurons(&self) -> impl Iterator<Item = (&'a Neuron, &'a [Link])> {
-        let neurons = self.order.iter().map(|&place| &self.genome.neurons[place]);
-        neurons.map(|neuron| (neuron, self.genome.links_into(neuron.id)))
-    }
-
-    fn source(&self, link: &Link) -> u32 {
-        self.genome.place(link.from).map_or(link.from, |place| self.nodes[place])
+        // Kernels that it lacks start at zero, and so change nothing.
+        weights.resize(self.fixed().weights(), 0.0);
+        ensure!(
+            self.fixed().filled(&weights).expanded(level) == saved,
+            "its network is not of this condition's substrate"
+        );
+        Ok(Individual::Weights(Arc::new(Weights(weights))))
     }
 }

@@ -17,11 +17,14 @@ impl Rank {
     }
 }
 
-pub fn rank<const N: usize>(points: &[[f64; N]]) -> Vec<Rank> {
+pub fn rank(points: &[impl AsRef<[f64]>]) -> Vec<Rank> {
+    let points = &points.iter().map(AsRef::as_ref).collect::<Vec<_>>();
     let mut ranks = vec![Rank::default(); points.len()];
     for (front, mut members) in fronts(points).into_iter().enumerate() {
         members.iter().for_each(|&member| ranks[member].front = front);
-        for value in (0..N).map(|objective| move |member: usize| points[member][objective]) {
+        for value in
+            (0..points[0].len()).map(|objective| move |member: usize| points[member][objective])
+        {
             members.sort_unstable_by(|&a, &b| value(a).total_cmp(&value(b)).then(a.cmp(&b)));
             let (lowest, highest) = (members[0], members[members.len() - 1]);
             let range = value(highest) - value(lowest);
@@ -38,19 +41,26 @@ pub fn rank<const N: usize>(points: &[[f64; N]]) -> Vec<Rank> {
     ranks
 }
 
+/// The points' places, in falling order of the first objective, and then of the next.
+pub fn best_first(points: &[impl AsRef<[f64]>]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..points.len()).collect();
+    order.sort_by(|&a, &b| {
+        points[b].as_ref().partial_cmp(points[a].as_ref()).expect("no objective is NaN")
+    });
+    order
+}
+
 /// Taken best first, a point can be dominated only by those already placed, and the fronts that
 /// dominate it come before those that do not. So a binary search finds its own.
-fn fronts<const N: usize>(points: &[[f64; N]]) -> Vec<Vec<usize>> {
-    let mut order: Vec<_> = (0..points.len()).collect();
-    order.sort_by(|&a, &b| points[b].partial_cmp(&points[a]).expect("no objective is NaN"));
+fn fronts(points: &[&[f64]]) -> Vec<Vec<usize>> {
     let mut fronts: Vec<Vec<usize>> = Vec::new();
-    for point in order {
+    for point in best_first(points) {
         let dominates = |&other: &usize| {
             points[other] != points[point]
-                && points[other].iter().zip(&points[point]).all(|(a, b)| a >= b)
+                && points[other].iter().zip(points[point]).all(|(a, b)| a >= b)
         };
-        // With two objectives, the newest of a front dominates this point if any of it does.
-        let rivals = if N == 2 { 1 } else { usize::MAX };
+        // With up to two objectives, the newest of a front dominates this point if any of it does.
+        let rivals = if points[point].len() <= 2 { 1 } else { usize::MAX };
         let front = fronts.partition_point(|front| front.iter().rev().take(rivals).any(dominates));
         match fronts.get_mut(front) {
             Some(front) => front.push(point),

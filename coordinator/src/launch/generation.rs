@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use neatris_shared::{GameResult, Job, Seed};
+use neatris_shared::{GameResult, Job, Rules, Seed};
 
-use crate::evolution::{Encoding, Genome, Objectives, Population};
+use crate::evolution::{Encoding, Individual, Objectives, Round, Search, best_first};
 use crate::statistics::mean;
 use crate::storage::tables::GenerationRow;
-use crate::study::Settings;
+use crate::study::{EncodingKind, Objective, Settings};
 
 /// Somewhere to play jobs. The results are in the jobs' order.
 pub(super) trait Arena {
@@ -20,119 +20,162 @@ pub(super) trait Arena {
 pub(super) struct Recipe {
     pub settings: Settings,
     pub encoding: Encoding,
+    pub start: Option<Individual>,
     pub seed: Seed,
 }
 
 pub(super) struct Generation {
     pub row: GenerationRow,
-    /// The parents' objectives, and which of them is the champion.
-    pub objectives: Vec<Objectives>,
-    pub champion: usize,
+    /// The parents, and their places in that list from the champion down.
+    pub members: Vec<Scored>,
+    pub ranking: Vec<usize>,
     /// None after the last generation.
-    pub next_parents: Option<Population>,
+    pub next: Option<Search>,
 }
 
-struct Evaluation {
-    objectives: Vec<Objectives>,
+/// An individual's size, and its means over some games.
+#[derive(Clone)]
+pub(super) struct Scored {
+    pub individual: Individual,
+    pub neurons: usize,
+    pub links: usize,
+    pub score: f64,
+    pub lines: f64,
+    pub steps: f64,
     pieces: u64,
     capped_games: u64,
 }
 
+impl Scored {
+    pub fn objectives(&self, objectives: &[Objective]) -> Objectives {
+        let value = |objective: &Objective| match objective {
+            Objective::Score => self.score,
+            Objective::Lines => self.lines,
+            Objective::Steps => self.steps,
+            Objective::FewerLinks => -(self.links as f64),
+        };
+        objectives.iter().map(value).collect()
+    }
+}
+
 impl Recipe {
-    pub fn new(settings: Settings, seed: Seed) -> Result<Self> {
-        Ok(Self { encoding: Encoding::new(&settings)?, settings, seed })
+    pub fn new(settings: Settings, start: Option<Individual>, seed: Seed) -> Result<Self> {
+        Ok(Self { encoding: Encoding::new(&settings)?, settings, start, seed })
     }
 
-    pub fn first_parents(&self) -> Population {
-        Population::first(&self.settings, &self.encoding, self.seed.named("first parents").random())
+    pub fn first(&self) -> Search {
+        Search::first(&self.settings, &self.encoding, self.start.as_ref(), self.seed)
     }
 
     pub async fn generation(
         &self,
         number: u32,
-        parents: &Population,
+        mut search: Search,
         arena: &mut impl Arena,
     ) -> Result<Generation> {
-        let seed = self.seed.numbered(number.into());
+        let (settings, seed) = (&self.settings.at(number), self.seed.numbered(number.into()));
+        if settings.encoding == EncodingKind::Hybrid && number >= settings.switch_generation {
+            search.make_direct(&self.encoding);
+        }
+        let optimiser = search.optimiser();
+        let objectives = |scored: &[Scored]| {
+            scored.iter().map(|one| one.objectives(&settings.objectives)).collect()
+        };
 
-        // 1. Evaluate the parents on new games, so that no survivor keeps a lucky score.
-        let evaluation = self.evaluate(parents, seed.named("parents"), arena).await?;
+        // 1. Evaluate the parents on new games.
+        let members =
+            self.evaluate(optimiser.ask(settings, seed), settings, seed, "parents", arena).await?;
 
         // 2. Log the generation from these scores. The last one ends here.
-        let champion = best(&evaluation.objectives);
-        let mut row = log(number, parents, &evaluation, champion);
-        let objectives = evaluation.objectives;
-        if number == self.settings.generations {
-            return Ok(Generation { row, objectives, champion, next_parents: None });
+        let mut ranking = self.rank(&members);
+        ranking.sort_by_key(|&member| Some(member) != optimiser.favourite());
+        let mut row = log(number, &members, &members[ranking[0]]);
+        if number == settings.generations {
+            return Ok(Generation { row, members, ranking, next: None });
         }
 
         // 3 and 4. Rank the parents, and breed.
-        let children = parents.breed(&objectives, &self.settings, seed.named("breeding").random());
+        let mut round = optimiser.tell(objectives(&members), settings, seed);
 
-        // 5. Evaluate the children, and keep the best of both.
-        let evaluation = self.evaluate(&children, seed.named("children"), arena).await?;
-        row.pieces += evaluation.pieces;
-        row.capped_games += evaluation.capped_games;
-        let survivors =
-            parents.survivors(&children, &[&objectives[..], &evaluation.objectives].concat());
-        Ok(Generation { row, objectives, champion, next_parents: Some(survivors) })
+        // 5. Evaluate the children, and keep the best of both. CMA-ES has no such round.
+        while round == Round::Another {
+            let children = self
+                .evaluate(optimiser.ask(settings, seed), settings, seed, "children", arena)
+                .await?;
+            row.pieces += children.iter().map(|child| child.pieces).sum::<u64>();
+            row.capped_games += children.iter().map(|child| child.capped_games).sum::<u64>();
+            round = optimiser.tell(objectives(&children), settings, seed);
+        }
+        Ok(Generation { row, members, ranking, next: Some(search) })
     }
 
-    /// Every member plays games of its own.
     async fn evaluate(
         &self,
-        population: &Population,
+        individuals: Vec<Individual>,
+        settings: &Settings,
         seed: Seed,
+        round: &str,
         arena: &mut impl Arena,
-    ) -> Result<Evaluation> {
-        let rules = self.settings.rules();
-        let job = |(member, genome): (u64, &Arc<Genome>)| {
-            let seeds =
-                (0..self.settings.trials as u64).map(|trial| seed.numbered(member).numbered(trial));
-            Job { player: Arc::new(self.encoding.player(genome)), rules, seeds: seeds.collect() }
+    ) -> Result<Vec<Scored>> {
+        let job = |(member, individual): (u64, &Individual)| {
+            let games = if settings.same_games {
+                seed.named("everyone")
+            } else {
+                seed.named(round).numbered(member)
+            };
+            let seeds = (0..settings.trials as u64).map(|trial| games.numbered(trial)).collect();
+            Job {
+                player: Arc::new(self.encoding.player(individual)),
+                rules: settings.rules(),
+                seeds,
+            }
         };
-        let results = arena.play((0..).zip(&population.members).map(job).collect()).await?;
-        let objectives = |games: &Vec<GameResult>| {
-            [
-                mean(games.iter().map(|game| game.score as f64)),
-                mean(games.iter().map(|game| game.steps as f64)),
-            ]
-        };
-        Ok(Evaluation {
-            objectives: results.iter().map(objectives).collect(),
-            pieces: results.iter().flatten().map(|game| game.pieces).sum(),
-            capped_games: results.iter().flatten().filter(|game| game.is_capped(&rules)).count()
-                as u64,
-        })
+        let results = arena.play((0..).zip(&individuals).map(job).collect()).await?;
+        let scored = individuals.into_iter().zip(&results);
+        Ok(scored
+            .map(|(individual, games)| self.score(individual, games, &settings.rules()))
+            .collect())
+    }
+
+    pub fn score(&self, individual: Individual, games: &[GameResult], rules: &Rules) -> Scored {
+        let (neurons, links) = self.encoding.size(&individual);
+        let mean =
+            |value: fn(&GameResult) -> u64| mean(games.iter().map(|game| value(game) as f64));
+        Scored {
+            individual,
+            neurons,
+            links,
+            score: mean(|game| game.score),
+            lines: mean(|game| game.lines),
+            steps: mean(|game| game.steps),
+            pieces: games.iter().map(|game| game.pieces).sum(),
+            capped_games: games.iter().filter(|game| game.is_capped(rules)).count() as u64,
+        }
+    }
+
+    /// The best player first: by the objectives that measure play, in their order, then by score.
+    pub fn rank(&self, scored: &[Scored]) -> Vec<usize> {
+        let mut measures = self.settings.objectives.clone();
+        measures.retain(|&objective| objective != Objective::FewerLinks);
+        measures.push(Objective::Score);
+        let merits: Vec<_> = scored.iter().map(|one| one.objectives(&measures)).collect();
+        best_first(&merits)
     }
 }
 
-/// The highest score, then the most steps, then the first.
-fn best(objectives: &[Objectives]) -> usize {
-    (1..objectives.len())
-        .fold(0, |best, member| if objectives[member] > objectives[best] { member } else { best })
-}
-
-fn log(
-    generation: u32,
-    parents: &Population,
-    evaluation: &Evaluation,
-    champion: usize,
-) -> GenerationRow {
-    let objective =
-        |index: usize| evaluation.objectives.iter().map(move |objectives| objectives[index]);
-    let genomes = &parents.members;
+fn log(generation: u32, parents: &[Scored], champion: &Scored) -> GenerationRow {
+    let mean = |value: fn(&Scored) -> f64| mean(parents.iter().map(value));
     GenerationRow {
         generation,
-        best_score: evaluation.objectives[champion][0],
-        mean_score: mean(objective(0)),
-        best_steps: objective(1).fold(0.0, f64::max),
-        mean_steps: mean(objective(1)),
-        pieces: evaluation.pieces,
-        capped_games: evaluation.capped_games,
-        champion_neurons: genomes[champion].hidden().len(),
-        champion_links: genomes[champion].links.len(),
-        mean_neurons: mean(genomes.iter().map(|genome| genome.hidden().len() as f64)),
-        mean_links: mean(genomes.iter().map(|genome| genome.links.len() as f64)),
+        best_score: champion.score,
+        mean_score: mean(|parent| parent.score),
+        best_steps: parents.iter().map(|parent| parent.steps).fold(0.0, f64::max),
+        mean_steps: mean(|parent| parent.steps),
+        pieces: parents.iter().map(|parent| parent.pieces).sum(),
+        capped_games: parents.iter().map(|parent| parent.capped_games).sum(),
+        champion_neurons: champion.neurons,
+        champion_links: champion.links,
+        mean_neurons: mean(|parent| parent.neurons as f64),
+        mean_links: mean(|parent| parent.links as f64),
     }
 }

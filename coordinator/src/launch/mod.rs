@@ -1,5 +1,6 @@
 //! One start of the coordinator: it drives a study's runs until they finish or it is stopped.
 
+mod finale;
 mod generation;
 mod mismatch;
 pub mod plan;
@@ -26,6 +27,8 @@ use crate::study::Study;
 
 /// Runs start only while the live ones have fewer parents than this, which bounds memory.
 const LIVE_PARENTS: usize = 10_000;
+/// A direct genome counts as one more parent for each this many weights.
+const WEIGHTS_PER_PARENT: usize = 1_500;
 /// But a second run is always let in, to keep the workers busy while the first breeds.
 const MIN_LIVE_RUNS: usize = 2;
 
@@ -122,7 +125,10 @@ struct Runs<'a> {
 
 impl Runs<'_> {
     async fn drive_all(&mut self) -> Result<()> {
-        let parents = |index: usize| self.plan.runs[index].condition.settings.population;
+        let parents = |index: usize| {
+            let run = &self.plan.runs[index];
+            run.condition.settings.population * (1 + run.direct_weights / WEIGHTS_PER_PARENT)
+        };
         let mut waiting =
             (0..self.plan.runs.len()).filter(|&index| !self.plan.runs[index].finished).peekable();
         let mut live_parents = 0;

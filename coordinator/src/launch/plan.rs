@@ -2,17 +2,20 @@
 //! finished results, and writes nothing.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use neatris_shared::Seed;
 use tracing::warn;
 
 use super::signature;
+use crate::evolution::{Encoding, Individual};
+use crate::players;
 use crate::pool::Probe;
 use crate::storage::folder::run_name;
 use crate::storage::manifest::Recipe;
-use crate::storage::{Manifest, RunFolder, StudyFolder, files};
+use crate::storage::{Champion, Manifest, RunFolder, StudyFolder, files};
 use crate::study::{Condition, Settings, Study};
 
 pub struct Plan {
@@ -22,6 +25,8 @@ pub struct Plan {
     /// The conditions that were not chosen, and have yet to finish.
     pub left_for_later: Vec<String>,
     pub probes: Vec<Probe>,
+    /// The champions that conditions start from, and where the folder is to keep them.
+    starts: Vec<(PathBuf, Champion)>,
 }
 
 pub struct PlannedRun {
@@ -29,6 +34,9 @@ pub struct PlannedRun {
     pub number: u32,
     pub seed: Seed,
     pub folder: RunFolder,
+    pub start: Option<Individual>,
+    /// In each genome, or 0 if its genomes are all graphs.
+    pub direct_weights: usize,
     /// The training best of each generation that it has saved.
     pub best_scores: Vec<f64>,
     pub finished: bool,
@@ -46,8 +54,18 @@ impl Plan {
         only.iter().try_for_each(|name| study.condition(name).map(drop))?;
         let chosen = |condition: &Condition| only.is_empty() || only.contains(&condition.name);
         let (mut recipes, mut probes) = (BTreeMap::new(), Vec::new());
+        let (mut starts, mut prepared) = (Vec::new(), Vec::new());
         for condition in &study.conditions {
-            let signature = signature::of(condition)?;
+            let encoding = Encoding::new(&condition.settings)?;
+            let start = open_start(folder, condition, &encoding)
+                .with_context(|| format!("[conditions.{}]: `start_from`", condition.name))?;
+            let (champion, start) = start.unzip();
+            starts.extend(champion.map(|champion| (folder.start_file(condition), champion)));
+            let signature = signature::of(condition, start.clone())?;
+            prepared.extend(
+                chosen(condition)
+                    .then(|| (condition, start, encoding.direct_weights().unwrap_or(0))),
+            );
             let recipe = Recipe {
                 signature: format!("{:016x}", signature.hash),
                 settings: condition.settings.to_table(),
@@ -71,10 +89,24 @@ impl Plan {
         }
 
         let mut runs = Vec::new();
-        for condition in study.conditions.iter().filter(|condition| chosen(condition)) {
+        for (condition, start, direct_weights) in prepared {
             let condition = Arc::new(condition.clone());
             for number in 0..condition.settings.runs {
-                runs.push(plan_run(study, folder, condition.clone(), number)?);
+                let (seed, folder) =
+                    (study.run_seed(&condition.name, number), folder.run(&condition.name, number));
+                let (best_scores, finished) =
+                    progress(&folder, seed, condition.settings.generations)?;
+                let (condition, start) = (condition.clone(), start.clone());
+                runs.push(PlannedRun {
+                    condition,
+                    number,
+                    seed,
+                    folder,
+                    start,
+                    direct_weights,
+                    best_scores,
+                    finished,
+                });
             }
         }
         runs.sort_by_key(|run| run.number);
@@ -86,25 +118,37 @@ impl Plan {
             .iter()
             .filter(|condition| !chosen(condition) && is_unfinished(condition));
         let left_for_later = later.map(|condition| condition.name.clone()).collect();
-        Ok(Self { manifest, runs, left_for_later, probes })
+        Ok(Self { manifest, runs, left_for_later, probes, starts })
     }
 
     /// The manifest goes first: it is what marks the folder as ours.
     pub fn record(&self, study: &Study, folder: &StudyFolder) -> Result<()> {
         self.manifest.write(&folder.manifest_file())?;
+        for (path, champion) in self.starts.iter().filter(|(path, _)| !path.exists()) {
+            champion.write(path)?;
+        }
         files::replace(&folder.study_file(), study.to_toml().as_bytes())
     }
 }
 
-fn plan_run(
-    study: &Study,
+/// Once the folder has a copy of the champion, the original is no longer needed.
+fn open_start(
     folder: &StudyFolder,
-    condition: Arc<Condition>,
-    number: u32,
-) -> Result<PlannedRun> {
-    let (seed, folder) =
-        (study.run_seed(&condition.name, number), folder.run(&condition.name, number));
-    let generations = condition.settings.generations;
+    condition: &Condition,
+    encoding: &Encoding,
+) -> Result<Option<(Champion, Individual)>> {
+    let (named, copy) = (&condition.settings.start_from, folder.start_file(condition));
+    if named.is_empty() {
+        return Ok(None);
+    }
+    let champion =
+        if copy.exists() { Champion::read(&copy) } else { players::open(named.as_ref()) }?;
+    let individual = champion.individual(encoding).with_context(|| named.clone())?;
+    Ok(Some((champion, individual)))
+}
+
+/// The training best of each generation that a run has saved, and whether it has finished.
+fn progress(folder: &RunFolder, seed: Seed, generations: u32) -> Result<(Vec<f64>, bool)> {
     let finished = folder.has_ended_at(generations);
     let log = match folder.load()?.checkpoint {
         Some(checkpoint) => {
@@ -131,8 +175,7 @@ fn plan_run(
             Vec::new()
         }
     };
-    let best_scores = log.iter().map(|row| row.best_score).collect();
-    Ok(PlannedRun { condition, number, seed, folder, best_scores, finished })
+    Ok((log.iter().map(|row| row.best_score).collect(), finished))
 }
 
 fn refuse_changes(folder: &StudyFolder, old: &Manifest, new: &Manifest) -> Result<()> {
@@ -156,7 +199,7 @@ fn refuse_changes(folder: &StudyFolder, old: &Manifest, new: &Manifest) -> Resul
     ensure!(
         changes.is_empty(),
         "this would alter the results in {}:\n  {}\nA study can only grow: raise `runs` or `generations`, or add \
-         a condition. For anything else, start a new folder with `neatris run`",
+         a condition or a later stage. For anything else, start a new folder with `neatris run`",
         folder.0.display(),
         changes.join("\n  ")
     );
@@ -171,20 +214,29 @@ fn harmful_changes(
     now: &Recipe,
 ) -> Result<Vec<String>> {
     let mut changes = Vec::new();
+    let reached = || {
+        let last =
+            |&run| Ok(folder.run(name, run).generations()?.last().map_or(0, |row| row.generation));
+        started
+            .iter()
+            .map(last)
+            .try_fold(0, |most, last: Result<u32>| last.map(|last| most.max(last)))
+    };
     // A setting that is newer than the folder had its default there.
     let defaults = Settings::default().to_table();
     for (key, value) in &now.settings {
         let before = was.settings.get(key).unwrap_or(&defaults[key]);
         let harmful = match (key.as_str(), value.as_integer()) {
             ("runs", Some(runs)) => started.iter().any(|&run| i64::from(run) >= runs),
-            ("generations", Some(last)) if Some(last) < before.as_integer() => {
-                let logs = started
-                    .iter()
-                    .map(|&run| folder.run(name, run).generations())
-                    .collect::<Result<Vec<_>>>()?;
-                logs.iter().any(|log| log.len() as i64 > last + 1)
+            ("generations", Some(last)) => {
+                Some(last) < before.as_integer() && i64::from(reached()?) > last
             }
-            ("generations", _) => false,
+            ("stages", _) if value != before => {
+                let (mut old, mut new, reached) =
+                    (Settings::default(), Settings::default(), reached()?);
+                old.set(key, before).and(new.set(key, value))?;
+                old.stages_by(reached) != new.stages_by(reached)
+            }
             _ => value != before,
         };
         if harmful {

@@ -1,27 +1,24 @@
-//! One run: its generations, its checkpoints, and the files that it ends with.
+//! One run: its generations and its checkpoints.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use neatris_shared::{GameResult, Job, Seed, simd};
+use neatris_shared::{GameResult, Job};
 use tokio::sync::{Semaphore, watch};
 use tokio::task::block_in_place;
 use tracing::warn;
 
-use super::generation::{Arena, Generation, Recipe};
+use super::finale::{Finale, crown};
+use super::generation::{Arena, Recipe};
 use super::plan::PlannedRun;
-use crate::evolution::{Genome, Population, nsga2};
 use crate::monitor::Monitor;
 use crate::pool::{Estimate, Pool, Purpose};
 use crate::storage::champion::Origin;
-use crate::storage::tables::{self, MemberRow, TestRow};
-use crate::storage::{Champion, Checkpoint, RunFolder};
+use crate::storage::{Checkpoint, RunFolder};
 
 /// The most finished work that a kill can cost.
 const SAVE_TIME: Duration = Duration::from_secs(20);
-/// The final test is cut into this many jobs.
-const TEST_JOBS: usize = 25;
 
 /// What the runs are to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +93,11 @@ impl Run {
                 generation: 0,
                 training_score: 0.0,
             },
-            recipe: Recipe::new(planned.condition.settings.clone(), planned.seed)?,
+            recipe: Recipe::new(
+                planned.condition.settings.clone(),
+                planned.start.clone(),
+                planned.seed,
+            )?,
             folder: planned.folder.clone(),
             pool,
             monitor,
@@ -150,7 +151,7 @@ impl Run {
         let first = || Checkpoint {
             seed: self.recipe.seed.0,
             generation: 0,
-            parents: self.recipe.first_parents(),
+            search: self.recipe.first(),
             log: Vec::new(),
         };
         let mut state = saved.checkpoint.unwrap_or_else(first);
@@ -170,96 +171,39 @@ impl Run {
 
     async fn evolve(&self, state: &Mutex<State>) -> Result<Ending> {
         let state = || state.lock().expect("only this task locks it");
+        let (recipe, save_every) = (&self.recipe, self.recipe.settings.save_every);
         let mut estimate = Estimate::default();
         loop {
             let number = state().checkpoint.generation;
-            let parents = state().checkpoint.parents.clone();
+            let search = state().checkpoint.search.clone();
             let purpose = Purpose { run: self.index, generation: number };
             let mut arena = InThePool { pool: &self.pool, purpose, estimate, worker_seconds: 0.0 };
-            let mut generation = match self.recipe.generation(number, &parents, &mut arena).await {
+            let mut generation = match recipe.generation(number, search, &mut arena).await {
                 Ok(generation) => generation,
                 Err(failure) => return Ok(Ending::Failed(failure)),
             };
             estimate = arena.estimate;
-            let champion = || self.champion(&parents, &generation);
-            if number > 0 && number.is_multiple_of(self.recipe.settings.save_every) {
+            let origin = Origin { generation: number, ..self.origin.clone() };
+            let champion = || crown(recipe, &origin, &generation.members[generation.ranking[0]]);
+            if number > 0 && number.is_multiple_of(save_every) {
                 on_disk(|| champion().write(&self.folder.kept_champion_file(number))).await?;
             }
-            if generation.next_parents.is_none() {
-                let seeds =
-                    Seed(self.origin.seed).test_games(self.recipe.settings.test_games).collect();
-                let games =
-                    match self.pool.play_spread(&champion().job(seeds), TEST_JOBS, purpose).await {
-                        Ok(games) => games,
+            if generation.next.is_none() {
+                let finale =
+                    match Finale::play(recipe, &origin, &generation, &self.pool, purpose).await {
+                        Ok(finale) => finale,
                         Err(failure) => return Ok(Ending::Failed(failure)),
                     };
-                on_disk(|| self.write_final_files(&parents, &generation, &games)).await?;
+                on_disk(|| self.folder.drop_champions_after(number, save_every)).await?;
+                on_disk(|| finale.write(&self.folder)).await?;
             }
             self.monitor.record(self.index, &generation.row, arena.worker_seconds, champion);
             let state = &mut state().checkpoint;
             state.log.push(generation.row);
-            let Some(next_parents) = generation.next_parents.take() else {
+            let Some(next) = generation.next.take() else {
                 return Ok(Ending::Finished);
             };
-            (state.generation, state.parents) = (number + 1, next_parents);
+            (state.generation, state.search) = (number + 1, next);
         }
-    }
-
-    fn champion(&self, parents: &Population, generation: &Generation) -> Champion {
-        let (genome, row) = (&parents.members[generation.champion], &generation.row);
-        let origin = Origin {
-            generation: row.generation,
-            training_score: row.best_score,
-            ..self.origin.clone()
-        };
-        Champion::new(self.recipe.encoding.player(genome), self.recipe.settings.rules())
-            .evolved(genome.clone(), origin)
-    }
-
-    fn write_final_files(
-        &self,
-        parents: &Population,
-        last: &Generation,
-        test: &[GameResult],
-    ) -> Result<()> {
-        let generation = last.row.generation;
-        let champion = self.champion(parents, last).listed(simd::chosen()?.1);
-        champion.write(&self.folder.champion_file())?;
-
-        let ranks = nsga2::rank(&last.objectives);
-        let member = |(member, genome): (usize, &Arc<Genome>)| {
-            let [score, steps] = last.objectives[member];
-            let (neurons, links) = (genome.hidden().len(), genome.links.len());
-            MemberRow {
-                generation,
-                member,
-                score,
-                steps,
-                front: ranks[member].front,
-                neurons,
-                links,
-            }
-        };
-        tables::write(
-            &self.folder.population_file(),
-            &parents.members.iter().enumerate().map(member).collect::<Vec<_>>(),
-        )?;
-
-        let row = |(game, result): (usize, &GameResult)| {
-            let GameResult { score, steps, lines, pieces, .. } = *result;
-            TestRow {
-                generation,
-                game,
-                score,
-                lines,
-                steps,
-                pieces,
-                capped: result.is_capped(&champion.rules).into(),
-            }
-        };
-        tables::write(
-            &self.folder.test_file(),
-            &test.iter().enumerate().map(row).collect::<Vec<_>>(),
-        )
     }
 }

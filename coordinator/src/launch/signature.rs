@@ -8,6 +8,7 @@ use neatris_shared::random::{hash, mix};
 use neatris_shared::{GameResult, Job, Seed, simd};
 
 use super::generation::{Arena, Recipe};
+use crate::evolution::Individual;
 use crate::pool::Probe;
 use crate::storage::tables;
 use crate::study::{Condition, Settings};
@@ -35,26 +36,28 @@ impl Arena for OnTheSpot {
     }
 }
 
-pub fn of(condition: &Condition) -> Result<Signature> {
+pub fn of(condition: &Condition, start: Option<Individual>) -> Result<Signature> {
     let tiny = Settings {
         generations: 3,
         population: 8,
         trials: 1,
         step_cap: 600,
+        stages: Vec::new(),
+        switch_generation: 2,
         ..condition.settings.clone()
     };
-    let recipe = Recipe::new(tiny, Seed(0))?;
+    let recipe = Recipe::new(tiny, start, Seed(0))?;
     let (mut arena, mut log) = (OnTheSpot::default(), Vec::new());
-    let mut parents = Some(recipe.first_parents());
-    while let Some(these) = parents {
-        let generation = std::pin::pin!(recipe.generation(log.len() as u32, &these, &mut arena));
+    let mut next = Some(recipe.first());
+    while let Some(search) = next {
+        let generation = std::pin::pin!(recipe.generation(log.len() as u32, search, &mut arena));
         let Poll::Ready(generation) = generation.poll(&mut Context::from_waker(Waker::noop()))
         else {
             unreachable!("games played on the spot wait for nothing")
         };
         let generation = generation?;
         log.push(generation.row);
-        parents = generation.next_parents;
+        next = generation.next;
     }
     let (job, expected) = arena.last.expect("a generation plays games");
     let hash = mix(arena.traces ^ hash(&tables::to_csv(log)?));

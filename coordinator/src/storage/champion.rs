@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use fearless_simd::Level;
+use neatris_shared::network::{MAX_WEIGHT, within};
 use neatris_shared::{Arithmetic, Job, Phenotype, Player, Rules, Seed};
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use crate::evolution::Genome;
+use crate::evolution::{Encoding, Genome, Individual, Weights};
 
 const FORMAT: u32 = 1;
 
@@ -23,6 +24,9 @@ pub struct Champion {
     pub arithmetic: Arithmetic,
     pub rules: Rules,
     pub genome: Option<Arc<Genome>>,
+    /// The kernels' own weights, which their tables do not show.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<Arc<Weights>>,
     pub network: Phenotype,
 }
 
@@ -46,17 +50,35 @@ impl Champion {
             arithmetic,
             rules,
             genome: None,
+            weights: None,
             network: phenotype,
         }
     }
 
-    pub fn evolved(self, genome: Arc<Genome>, origin: Origin) -> Self {
-        Self { genome: Some(genome), origin: Some(origin), ..self }
+    pub fn evolved(
+        encoding: &Encoding,
+        individual: &Individual,
+        rules: Rules,
+        origin: Origin,
+    ) -> Self {
+        let champion = Self::new(encoding.player(individual), rules);
+        let genome = match individual {
+            Individual::Graph(genome) => Some(genome.clone()),
+            Individual::Weights(_) => None,
+        };
+        let weights =
+            matches!(champion.network, Phenotype::Kernels(_)).then(|| encoding.weights(individual));
+        Self { genome, weights, origin: Some(origin), ..champion }
+    }
+
+    /// Itself, for a run of this encoding to start from.
+    pub fn individual(&self, encoding: &Encoding) -> Result<Individual> {
+        encoding.adopt(&self.job(Vec::new()).player, self.genome.as_ref(), self.weights.as_deref())
     }
 
     /// With its weights listed, so that reading it takes no CPPN.
     pub fn listed(self, level: Level) -> Self {
-        Self { network: Phenotype::Listed(self.network.network(level).into_owned()), ..self }
+        Self { network: self.network.listed(level), ..self }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -73,6 +95,8 @@ impl Champion {
         self.inputs.make_ascii_lowercase();
         self.network.check().context("network")?;
         self.genome.as_deref().map_or(Ok(()), Genome::check).context("genome")?;
+        let is_sound = self.weights.as_ref().is_none_or(|weights| within(&weights.0, MAX_WEIGHT));
+        ensure!(is_sound, "`weights` must lie within ±{MAX_WEIGHT}");
         neatris_worker::check(&self.job(Vec::new()))?;
         Ok(self)
     }

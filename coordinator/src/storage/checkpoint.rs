@@ -5,7 +5,7 @@ use neatris_shared::random::hash;
 use serde::{Deserialize, Serialize};
 
 use super::tables::GenerationRow;
-use crate::evolution::Population;
+use crate::evolution::Search;
 
 const MAGIC: &[u8] = b"neatris checkpoint\n";
 /// The encoding has no field names, so any change to the types in it is a new format.
@@ -15,9 +15,9 @@ const FORMAT: u32 = 1;
 pub struct Checkpoint {
     /// The run's seed, which tells its checkpoints from any other run's.
     pub seed: u64,
-    /// The generation whose parents these are.
+    /// The generation that the search is about to play.
     pub generation: u32,
-    pub parents: Population,
+    pub search: Search,
     /// One per earlier generation, and one for this if the run ended here.
     pub log: Vec<GenerationRow>,
 }

@@ -4,10 +4,11 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use neatris_shared::random::hash;
 
 use super::tables::{self, GenerationRow, MemberRow, TestRow};
 use super::{Checkpoint, files};
-use crate::study::{Override, Study};
+use crate::study::{Condition, Override, Study};
 use crate::text::shell_word;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,12 @@ impl StudyFolder {
 
     pub fn run(&self, condition: &str, run: u32) -> RunFolder {
         RunFolder(self.0.join(run_name(condition, run)))
+    }
+
+    /// The folder's own copy of the champion that a condition's `start_from` names.
+    pub fn start_file(&self, Condition { name, settings }: &Condition) -> PathBuf {
+        self.0
+            .join(format!("{name}/start-{:08x}.json", hash(settings.start_from.as_bytes()) as u32))
     }
 
     pub fn expect_study(&self) -> Result<()> {
@@ -115,6 +122,10 @@ impl RunFolder {
         self.0.join("population.csv")
     }
 
+    pub fn playoff_file(&self) -> PathBuf {
+        self.0.join("playoff.csv")
+    }
+
     pub fn test_file(&self) -> PathBuf {
         self.0.join("test.csv")
     }
@@ -125,6 +136,17 @@ impl RunFolder {
 
     pub fn kept_champion_file(&self, generation: u32) -> PathBuf {
         self.0.join(format!("champions/generation-{generation:04}.json"))
+    }
+
+    /// Removes what a longer run kept but never saved, before its `generations` was lowered.
+    pub fn drop_champions_after(&self, generation: u32, save_every: u32) -> Result<()> {
+        let Some(kept) = generation.checked_div(save_every) else { return Ok(()) };
+        let later = (kept + 1..).map(|count| self.kept_champion_file(count * save_every));
+        let later: Vec<_> = later.take_while(|path| path.exists()).collect();
+        // From the last, so that a kill leaves no gap for the next try to stop at.
+        later.iter().rev().try_for_each(|path| {
+            fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
+        })
     }
 
     /// Whether all the files of a run that ended at this generation are there.

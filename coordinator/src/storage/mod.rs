@@ -5,6 +5,7 @@ pub mod checkpoint;
 pub mod files;
 pub mod folder;
 pub mod manifest;
+pub(crate) mod relatives;
 pub mod tables;
 
 use anyhow::{Result, ensure};

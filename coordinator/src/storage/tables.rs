@@ -38,6 +38,15 @@ pub struct MemberRow {
     pub links: usize,
 }
 
+/// A row of `playoff.csv`: one finalist's mean scores.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FinalistRow {
+    pub generation: u32,
+    pub member: usize,
+    pub training_score: f64,
+    pub playoff_score: f64,
+}
+
 /// A row of `test.csv`: one new game of the last generation's champion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestRow {

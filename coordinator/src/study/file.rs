@@ -8,14 +8,13 @@ use toml::{Table, Value};
 
 use super::settings::REQUIRED;
 use super::value::{Allowed, Whole};
-use super::{Condition, Settings, Study, sweep};
+use super::{Condition, KEYS, Settings, Study, conflicts, sweep};
 use crate::storage::{self, files};
 
 pub(super) const FORMAT: u32 = 1;
 pub(super) const MAX_CONDITIONS: usize = 1_000;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_RUNS: u64 = 100_000;
-const MAX_GAMES_PER_GENERATION: usize = 10_000_000;
 
 /// One `--set KEY=VALUE`.
 #[derive(Clone, Debug)]
@@ -178,7 +177,11 @@ fn read_condition(
     check_name(&draft.name)?;
     for (key, value) in table.as_table().context("must be a table of settings")? {
         ensure!(!axes.contains_key(key), "`{key}` is also in [sweep]; remove one of them");
-        ensure!(!value.is_table(), "`{key}` is a table; a name with a dot in it needs quotes");
+        let is_setting = KEYS.iter().any(|(known, _)| known == key);
+        ensure!(
+            is_setting || !value.is_table(),
+            "`{key}` is a table; a name with a dot in it needs quotes"
+        );
         draft.set(key, value)?;
     }
     for_all.iter().try_for_each(|change| draft.set(&change.key, &change.value))?;
@@ -239,10 +242,7 @@ fn finish(drafts: Vec<Draft>) -> Result<Vec<Condition>> {
                 "[conditions.{name}]: `{key}` is missing"
             );
         }
-        ensure!(
-            settings.population * settings.trials <= MAX_GAMES_PER_GENERATION,
-            "[conditions.{name}]: `population` times `trials` is over the limit of {MAX_GAMES_PER_GENERATION}"
-        );
+        conflicts::check(settings).with_context(|| format!("[conditions.{name}]"))?;
     }
     Ok(drafts
         .into_iter()

@@ -1,8 +1,12 @@
 //! A study: conditions × runs × generations. See `docs/studies.md`.
 
+mod choices;
+mod conflicts;
 mod file;
 pub mod presets;
+mod rules;
 mod settings;
+pub(crate) mod sheets;
 mod sweep;
 mod value;
 
@@ -11,8 +15,11 @@ use std::fmt::Write;
 use anyhow::{Result, anyhow};
 use neatris_shared::{Seed, suggest};
 
+pub use choices::{Covariance, EncodingKind, Expression, Objective, OptimiserKind, SubstrateKind};
 pub use file::{Override, check_name};
-pub use settings::{EncodingKind, KEYS, Settings};
+pub use rules::RULE_KEYS;
+pub use settings::{KEYS, Settings};
+pub use sheets::Size;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Study {

@@ -10,6 +10,10 @@ use super::{Override, Study};
 pub const ALL: &[(&str, &str)] = &[
     ("quickstart", include_str!("../../presets/quickstart.toml")),
     ("paper", include_str!("../../presets/paper.toml")),
+    ("seeded", include_str!("../../presets/seeded.toml")),
+    ("deeper", include_str!("../../presets/deeper.toml")),
+    ("hybrid", include_str!("../../presets/hybrid.toml")),
+    ("convolution", include_str!("../../presets/convolution.toml")),
 ];
 
 pub fn text(name: &str) -> Option<&'static str> {

@@ -29,11 +29,22 @@ fn with(draft: &Draft, key: &str, value: &Value) -> Result<Draft> {
     let mut draft = draft.clone();
     draft.set(key, value)?;
     // Read back, so that `1` and `1.0` give one name.
-    let value = match &draft.settings.to_table()[key] {
-        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("-"),
-        value => plain(value),
-    };
+    let value = words(&draft.settings.to_table()[key]).join("-");
     let joint = if draft.name.is_empty() { "" } else { "_" };
     draft.name = format!("{}{joint}{key}-{value}", draft.name);
     Ok(draft)
+}
+
+fn words(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(words).collect(),
+        Value::Table(table) => table
+            .iter()
+            .map(|(key, value)| [key.clone(), words(value).join("-")].concat())
+            .collect(),
+        // Such as a path, or a sheet's name.
+        value => vec![
+            plain(value).replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "-"),
+        ],
+    }
 }

@@ -3,13 +3,12 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use neatris_shared::cppn::Function;
 use neatris_shared::{Arithmetic, Movement, suggest};
 use serde::Serialize;
-use toml::Value;
+use toml::{Table, Value};
 
-use super::EncodingKind;
 use crate::evolution::mutation::{MUTATIONS, Mutation};
 
 /// The values that a setting may take. An error completes the sentence "`key` …".
@@ -65,19 +64,46 @@ impl<T: Serialize + Clone> Allowed<T> for OneOf<T> {
     }
 }
 
-/// A list of at least one.
-pub(super) struct SomeOf<T>(pub OneOf<T>);
+/// A list of at least this many.
+pub(super) struct ListOf<A>(pub usize, pub A);
 
-impl<T: Serialize + Clone> Allowed<Vec<T>> for SomeOf<T> {
+impl<T, A: Allowed<T>> Allowed<Vec<T>> for ListOf<A> {
     fn read(&self, value: &Value) -> Result<Vec<T>> {
-        let items = value.as_array().map_or(&[][..], |items| items);
-        ensure!((1..=100).contains(&items.len()), "must be a list of 1 to 100 names, not {value}");
-        items.iter().map(|item| self.0.read(item)).collect()
+        let items = value.as_array().filter(|items| (self.0..=100).contains(&items.len()));
+        let items = items
+            .with_context(|| format!("must be a list of {} to 100 items, not {value}", self.0))?;
+        items.iter().map(|item| self.1.read(item)).collect()
     }
 }
 
-pub(super) fn encodings() -> OneOf<EncodingKind> {
-    OneOf(vec![EncodingKind::Neat, EncodingKind::Hyperneat])
+/// One line, of up to this many bytes.
+pub(super) struct Text(pub usize);
+
+impl Allowed<String> for Text {
+    fn read(&self, value: &Value) -> Result<String> {
+        let text =
+            value.as_str().filter(|text| text.len() <= self.0 && !text.contains(char::is_control));
+        text.map(String::from)
+            .with_context(|| format!("must be one line of up to {} characters, in quotes", self.0))
+    }
+}
+
+pub(super) struct Flag;
+
+impl Allowed<bool> for Flag {
+    fn read(&self, value: &Value) -> Result<bool> {
+        OneOf(vec![true, false]).read(value)
+    }
+}
+
+/// A table with no keys but these.
+pub(super) fn keyed<'a>(value: &'a Value, keys: &[&str]) -> Result<&'a Table> {
+    let table =
+        value.as_table().with_context(|| format!("needs a table in braces, not {value}"))?;
+    match table.keys().find(|key| !keys.contains(&key.as_str())) {
+        Some(key) => bail!("cannot have `{key}`; {}", suggest::nearest(key, keys.iter().copied())),
+        None => Ok(table),
+    }
 }
 
 pub(super) fn input_sets() -> OneOf<String> {
@@ -92,12 +118,12 @@ pub(super) fn movements() -> OneOf<Movement> {
     OneOf(vec![Movement::Full, Movement::Drop])
 }
 
-pub(super) fn mutations() -> SomeOf<Mutation> {
-    SomeOf(OneOf(MUTATIONS.into()))
+pub(super) fn mutations() -> ListOf<OneOf<Mutation>> {
+    ListOf(1, OneOf(MUTATIONS.into()))
 }
 
-pub(super) fn functions() -> SomeOf<Function> {
-    SomeOf(OneOf(Function::ALL.into()))
+pub(super) fn functions() -> ListOf<OneOf<Function>> {
+    ListOf(1, OneOf(Function::ALL.into()))
 }
 
 pub(super) fn to_value(setting: &impl Serialize) -> Value {

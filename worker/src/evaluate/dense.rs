@@ -24,11 +24,14 @@ pub(super) struct Dense<'a> {
 }
 
 impl<'a> Dense<'a> {
-    pub fn new(network: &'a Network) -> Option<Self> {
+    /// The hidden layer and the output, if the network is of this shape.
+    pub fn layers(network: &Network) -> Option<[&Layer; 2]> {
         let [hidden, output] = &network.layers[..] else { return None };
-        if !hidden.sources.iter().copied().eq(0..network.inputs) {
-            return None;
-        }
+        hidden.sources.iter().copied().eq(0..network.inputs).then_some([hidden, output])
+    }
+
+    pub fn new(network: &'a Network) -> Option<Self> {
+        let [hidden, output] = Self::layers(network)?;
         let (mut direct, mut live) = (vec![0.0; network.inputs as usize], Vec::new());
         let (mut biases, mut outputs) = (vec![output.biases[0]], vec![0.0]);
         for (source, weight) in output.links_into(0) {

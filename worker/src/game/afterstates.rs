@@ -1,6 +1,7 @@
 //! Afterstates, one per vector lane.
 
 use fearless_simd::prelude::*;
+use neatris_shared::PieceWeights;
 use neatris_shared::rules::WIDTH;
 
 use super::shape::{ENTRY_COLUMN, ENTRY_ROWS, SHAPES};
@@ -80,12 +81,12 @@ impl<S: Simd> Afterstates<S> {
         highest.reduce_max() + 0.0
     }
 
-    /// The legal afterstates into which some piece could enter.
+    /// The legal afterstates into which one of the game's pieces could enter.
     #[inline(always)]
-    pub(super) fn enterable(&self) -> S::mask32s {
+    pub(super) fn enterable(&self, pieces: &PieceWeights) -> S::mask32s {
         let none = S::u32s::splat(self.cleared.token(), 0);
         let mut enterable = none.simd_eq(1);
-        for shape in SHAPES.iter() {
+        for (shape, _) in SHAPES.iter().zip(pieces.0).filter(|&(_, weight)| weight > 0) {
             let mut overlap = none;
             for (&column, cells) in self.columns[ENTRY_COLUMN - 2..].iter().zip(shape.entry_cells) {
                 overlap |= column & (cells << (self.height - ENTRY_ROWS));

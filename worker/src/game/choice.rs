@@ -1,6 +1,7 @@
 //! Which afterstate the player takes.
 
 use fearless_simd::prelude::*;
+use neatris_shared::PieceWeights;
 use neatris_shared::random::mix;
 
 use super::afterstates::Lanes;
@@ -8,14 +9,14 @@ use super::{Afterstates, Board};
 
 /// Passes over the afterstates that no piece could enter, unless all are such.
 #[inline(always)]
-pub(super) fn pass_over_losses<S: Simd>(afterstates: &mut [Afterstates<S>]) {
+pub(super) fn pass_over_losses<S: Simd>(afterstates: &mut [Afterstates<S>], pieces: &PieceWeights) {
     let mut survivable = false;
     for vector in afterstates.iter() {
-        survivable = survivable || vector.enterable().any_true();
+        survivable = survivable || vector.enterable(pieces).any_true();
     }
     if survivable {
         for vector in afterstates {
-            vector.make_illegal(!vector.enterable());
+            vector.make_illegal(!vector.enterable(pieces));
         }
     }
 }

@@ -8,8 +8,7 @@ use neatris_shared::{Player, Rules, dispatch};
 use super::afterstates::set_bits;
 use super::movegen::Movegen;
 use super::{Afterstates, Board, Piece, Placement};
-use crate::evaluate::Rater;
-use crate::inputs;
+use crate::evaluate::{self, Rater};
 
 /// One afterstate, at its lowest cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,10 +33,10 @@ pub fn rated_moves(
     piece: Piece,
     player: &Player,
 ) -> Result<Vec<(Move, f32)>> {
-    let network = &player.phenotype.network(level);
+    let network = &player.phenotype.expanded(level);
     let limit = player.arithmetic.rating_limit();
     let rated = dispatch!(level, simd => {
-        let rater = inputs::rater(simd, &player.inputs, network, player.arithmetic);
+        let rater = evaluate::rater(simd, player, network);
         rater.map(|rater| list(simd, rules, board, piece, Some(rater)))
     })?;
     Ok(rated.into_iter().map(|(found, rating)| (found, rating.clamp(-limit, limit))).collect())

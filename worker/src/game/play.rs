@@ -1,17 +1,18 @@
 //! Plays whole games.
 
+use std::iter::repeat_n;
 use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
 use fearless_simd::{Level, prelude::*};
 use fearless_simd_macros::simd;
 use neatris_shared::random::mix;
-use neatris_shared::{GameResult, Job, Network, Rules, Seed};
+use neatris_shared::{Arithmetic, Expanded, GameResult, Job, Phenotype, Rules, Seed};
 
 use super::afterstates::Lanes;
 use super::movegen::Movegen;
 use super::{Afterstates, Board, Piece, Placement, choice};
-use crate::evaluate::Rater;
+use crate::evaluate::{self, Rater};
 use crate::inputs;
 
 const POINTS: [u64; 5] = [0, 1, 2, 4, 8];
@@ -38,6 +39,11 @@ pub fn check(job: &Job) -> Result<()> {
         "`inputs`: `{}` gives {wanted} values, but the network takes {found}",
         set.name
     );
+    ensure!(
+        !matches!(job.player.phenotype, Phenotype::Kernels(_))
+            || (set.name, job.player.arithmetic) == ("raw", Arithmetic::Plain),
+        "kernels need `raw` inputs and `plain` arithmetic"
+    );
     Ok(())
 }
 
@@ -54,7 +60,7 @@ pub fn play_watched(
     watcher: &mut dyn FnMut(Turn) -> ControlFlow<()>,
 ) -> Result<Vec<GameResult>> {
     check(job)?;
-    let network = job.player.phenotype.network(level);
+    let network = job.player.phenotype.expanded(level);
     neatris_shared::dispatch!(level, simd => {
         let mut table = Table::new(simd, job, &network)?;
         Ok(job.seeds.iter().map_while(|&seed| table.play(simd, seed, watcher)).collect())
@@ -64,6 +70,8 @@ pub fn play_watched(
 /// A player, and the memory that its games reuse.
 struct Table<S: Simd> {
     rules: Rules,
+    /// Each piece, as many times as its weight.
+    pieces: Vec<Piece>,
     rater: Box<dyn Rater<S>>,
     rating_limit: f32,
     rates_moves: bool,
@@ -74,11 +82,13 @@ struct Table<S: Simd> {
 }
 
 impl<S: Simd> Table<S> {
-    fn new(simd: S, job: &Job, network: &Network) -> Result<Self> {
+    fn new(simd: S, job: &Job, network: &Expanded) -> Result<Self> {
         let player = &job.player;
+        let weighted = Piece::ALL.into_iter().zip(job.rules.piece_weights.0);
         Ok(Self {
             rules: job.rules,
-            rater: inputs::rater(simd, &player.inputs, network, player.arithmetic)?,
+            pieces: weighted.flat_map(|(piece, weight)| repeat_n(piece, weight as usize)).collect(),
+            rater: evaluate::rater(simd, player, network)?,
             rating_limit: player.arithmetic.rating_limit(),
             rates_moves: inputs::named(&player.inputs)?.rates_moves,
             movegen: Movegen::new(job.rules),
@@ -98,7 +108,7 @@ impl<S: Simd> Table<S> {
         let (mut pieces, ties) = (seed.named("pieces").random(), seed.named("ties"));
         let (mut board, mut game) = (Board::default(), GameResult::default());
         while game.steps < self.rules.step_cap {
-            let piece = pieces.pick(&Piece::ALL);
+            let piece = pieces.pick(&self.pieces);
             let rating = self.rate(simd, &board, piece);
             let (vector, lane) = match self.tied[..] {
                 [] => break,
@@ -118,6 +128,9 @@ impl<S: Simd> Table<S> {
             board = chosen.board(lane);
             watcher(Turn { piece, placement, board: &board, rating, so_far: &game })
                 .continue_value()?;
+            if self.rules.ceiling < self.rules.height && board.top() > self.rules.ceiling {
+                break;
+            }
         }
         Some(game)
     }
@@ -144,7 +157,7 @@ impl<S: Simd> Table<S> {
         }
         // A piece is at most four high.
         if self.movegen.is_near_the_top(4) {
-            choice::pass_over_losses(afterstates);
+            choice::pass_over_losses(afterstates, &self.rules.piece_weights);
         }
         if vectors > 0 {
             self.rater.rate(simd, afterstates, ratings);

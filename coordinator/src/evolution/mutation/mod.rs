@@ -66,7 +66,7 @@ impl Mutator<'_> {
 
     /// A random function for a CPPN's neuron, or none for a played network's.
     pub fn new_function(&mut self) -> Option<Function> {
-        (self.settings.encoding == EncodingKind::Hyperneat)
+        (self.settings.encoding != EncodingKind::Neat)
             .then(|| self.random.pick(&self.settings.functions))
     }
 }

@@ -5,11 +5,18 @@ use neatris_shared::network::MAX_WEIGHT;
 use super::Mutator;
 use crate::evolution::Genome;
 
-pub fn mutate(genome: &mut Genome, Mutator { settings, random, .. }: &mut Mutator) {
-    for link in &mut genome.links {
+pub fn mutate(genome: &mut Genome, mutator: &mut Mutator) {
+    perturb(genome.links.iter_mut().map(|link| &mut link.weight), mutator);
+}
+
+pub fn perturb<'a>(
+    weights: impl Iterator<Item = &'a mut f32>,
+    Mutator { settings, random, .. }: &mut Mutator,
+) {
+    for weight in weights {
         if random.chance(settings.weight_rate) {
             let step = (random.normal() * settings.weight_sigma) as f32;
-            link.weight = (link.weight + step).clamp(-MAX_WEIGHT, MAX_WEIGHT);
+            *weight = (*weight + step).clamp(-MAX_WEIGHT, MAX_WEIGHT);
         }
     }
 }

@@ -133,5 +133,7 @@ fn symbol(function: Function) -> (&'static str, &'static str) {
         Function::Sawtooth => ("W", "sawtooth"),
         Function::Abs => ("A", "absolute value"),
         Function::Ramp => ("R", "ramp"),
+        Function::Triangle => ("T", "triangle wave"),
+        Function::Square => ("Q", "square wave"),
     }
 }

@@ -1,14 +1,13 @@
-//! A condition's best champion: its graph, and under HyperNEAT, its substrate.
+//! A condition's best champion: its graph, its substrate, or both.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use neatris_shared::simd;
+use neatris_shared::{Expanded, simd};
 use neatris_worker::inputs;
 
-use super::substrate::NamedSubstrate;
-use super::{Figure, Topic};
-use crate::evolution::Encoding;
+use super::{Figure, Topic, kernels, substrate};
+use crate::evolution::{Encoding, Template};
 use crate::report::draw::{Scene, graph};
 use crate::results::{Run, RunId, Sample};
 use crate::storage::Champion;
@@ -41,13 +40,8 @@ fn draw(
     (seed, run_number): RunId,
     run: &Run,
 ) -> Result<Vec<Figure>> {
-    let (genome, origin) =
-        champion.genome.as_ref().zip(champion.origin.as_ref()).context("it has no genome")?;
+    let origin = champion.origin.as_ref().context("it has no origin")?;
     let encoding = Encoding::new(sample.settings())?;
-    ensure!(
-        (genome.inputs, genome.outputs) == encoding.genome_shape(),
-        "its genome does not fit the condition's encoding and inputs"
-    );
     let test = run.new_games.get(&origin.generation).map_or("not played".into(), |test| {
         format!("{} ({} of {} capped)", number(test.new_games), test.capped_games, test.games)
     });
@@ -64,26 +58,48 @@ fn draw(
         caption,
         scene,
     };
-    let size = format!(
-        "{} and {}",
-        counted(genome.hidden().len(), "hidden neuron"),
-        counted(genome.links.len(), "link")
-    );
-    let (sheets, mut scene) = (inputs::named(&sample.settings().inputs)?.sheets, titled.clone());
-    let Some(substrate) = encoding.substrate() else {
-        let groups = sheets.iter().map(|&(name, sheet)| (name, sheet.nodes())).chain([("bias", 1)]);
-        graph::draw(&mut scene, genome, &groups.collect::<Vec<_>>(), &["rating".into()]);
-        return Ok(vec![figure(
+    let mut figures = Vec::new();
+    if let Some(genome) = &champion.genome {
+        ensure!(
+            (genome.inputs, genome.outputs) == encoding.genome_shape(),
+            "its genome does not fit the condition's encoding and inputs"
+        );
+        let mut scene = titled.clone();
+        let kind = if let Some(template) = encoding.template() {
+            graph::draw(
+                &mut scene,
+                genome,
+                &CPPN_INPUTS.map(|name| (name, 1)),
+                &template.cppn_outputs(),
+            );
+            "CPPN"
+        } else {
+            let sheets = inputs::named(&sample.settings().inputs)?.sheets;
+            let groups =
+                sheets.iter().map(|&(name, sheet)| (name, sheet.nodes())).chain([("bias", 1)]);
+            graph::draw(&mut scene, genome, &groups.collect::<Vec<_>>(), &["rating".into()]);
+            "network"
+        };
+        let (neurons, links) =
+            (counted(genome.hidden().len(), "hidden neuron"), counted(genome.links.len(), "link"));
+        figures.push(figure(
             "champion",
-            format!("The best champion's network: {size}."),
+            format!("The best champion's {kind}: {neurons} and {links}."),
             scene,
-        )]);
+        ));
+    }
+    let substrate = encoding.template().and_then(Template::substrate);
+    let caption = match (champion.network.expanded(simd::chosen()?.1), substrate) {
+        (Expanded::Kernels(tables), _) => {
+            kernels::draw(&mut titled, tables);
+            "What the best champion's kernels make each window worth."
+        }
+        (Expanded::Network(network), Some(named)) => {
+            substrate::draw(&mut titled, named, &network)?;
+            "The weights of the best champion's substrate."
+        }
+        (Expanded::Network(_), None) => return Ok(figures),
     };
-    let substrate = NamedSubstrate { substrate, inputs: sheets };
-    graph::draw(&mut scene, genome, &CPPN_INPUTS.map(|name| (name, 1)), &substrate.cppn_outputs());
-    substrate.draw(&mut titled, &champion.network.network(simd::chosen()?.1))?;
-    Ok(vec![
-        figure("champion", format!("The best champion's CPPN: {size}."), scene),
-        figure("substrate", "The weights that this CPPN paints on the substrate.".into(), titled),
-    ])
+    figures.push(figure("substrate", caption.into(), titled));
+    Ok(figures)
 }

@@ -1,6 +1,7 @@
 //! Which figures a report has, and what goes in each.
 
 mod champion;
+mod kernels;
 mod substrate;
 
 use anyhow::Result;

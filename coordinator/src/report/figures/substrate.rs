@@ -1,96 +1,105 @@
-//! Cuts a HyperNEAT network's weights into maps, sheet by sheet.
+//! Cuts a substrate's weights into maps, sheet by sheet.
+
+use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use neatris_shared::substrate::{Connection, Sheet, Substrate};
+use neatris_shared::substrate::{Connection, Sheet};
 use neatris_shared::{Layer, Network};
 
+use crate::evolution::NamedSubstrate;
 use crate::report::draw::Scene;
 use crate::report::draw::heat_maps::{self, Map, Section};
 
-pub(super) struct NamedSubstrate<'a> {
-    pub substrate: &'a Substrate,
-    pub inputs: &'a [(&'a str, Sheet)],
+/// A layer, and a neuron's place in it.
+type Neuron<'a> = (&'a Layer, usize);
+
+pub(super) fn draw(scene: &mut Scene, named: &NamedSubstrate, network: &Network) -> Result<()> {
+    let substrate = &named.substrate;
+    let shape = |layer: &Layer| (layer.sources.clone(), layer.neurons());
+    ensure!(
+        network.layers.iter().map(shape).eq(substrate.blank().layers.iter().map(shape)),
+        "its network does not fit the condition's substrate"
+    );
+    let mut neurons = network
+        .layers
+        .iter()
+        .flat_map(|layer| (0..layer.neurons()).map(move |neuron| (layer, neuron)));
+    let of_sheet = |to| {
+        sections(named, to, &neurons.by_ref().take(substrate.sheet(to).nodes()).collect::<Vec<_>>())
+    };
+    let sections: Vec<_> = substrate.neuron_sheets().flat_map(of_sheet).collect();
+    let has_screens = substrate.sheets.iter().any(|sheet| sheet.height > 1);
+    let widest = sections.iter().flat_map(|section| &section.maps).map(|map| map.columns).max();
+    heat_maps::draw(
+        scene,
+        &sections,
+        f64::min(if has_screens { 4.4 } else { 7.0 }, 440.0 / widest.unwrap_or(1) as f64),
+    );
+    Ok(())
 }
 
-impl NamedSubstrate<'_> {
-    fn name(&self, sheet: u32) -> &str {
-        let is_output = sheet as usize + 1 == self.substrate.sheets.len();
-        let unnamed = if is_output { "output" } else { "hidden" };
-        self.inputs.get(sheet as usize).map_or(unnamed, |(name, _)| name)
-    }
-
-    fn neuron_sheets(&self) -> std::ops::Range<u32> {
-        self.substrate.input_sheets..self.substrate.sheets.len() as u32
-    }
-
-    pub fn cppn_outputs(&self) -> Vec<String> {
-        let link = |c: &Connection| format!("{} to {}", self.name(c.from), self.name(c.to));
-        let biases = self.neuron_sheets().map(|sheet| format!("{} bias", self.name(sheet)));
-        self.substrate.connections.iter().map(link).chain(biases).collect()
-    }
-
-    pub fn draw(&self, scene: &mut Scene, network: &Network) -> Result<()> {
-        let sizes = self.neuron_sheets().map(|sheet| self.substrate.sheet(sheet).nodes());
-        ensure!(
-            network.layers.iter().map(Layer::neurons).eq(sizes),
-            "its network does not fit the condition's substrate"
-        );
-        let layers = self.neuron_sheets().zip(&network.layers);
-        let sections: Vec<_> = layers.flat_map(|(to, layer)| self.sections(to, layer)).collect();
-        let has_screens = self.substrate.sheets.iter().any(|sheet| sheet.height > 1);
-        heat_maps::draw(scene, &sections, if has_screens { 4.4 } else { 7.0 });
-        Ok(())
-    }
-
-    fn sections(&self, to: u32, layer: &Layer) -> Vec<Section> {
-        let (target, target_name) = (self.substrate.sheet(to), self.name(to));
-        let (mut sections, mut whole) = (Vec::new(), Vec::new());
-        for &Connection { from, .. } in self.substrate.connections.iter().filter(|c| c.to == to) {
-            let (source, first) = (self.substrate.sheet(from), self.substrate.first_node(from));
-            let into = |neuron: usize| {
-                let mut weights = vec![0.0; source.nodes()];
-                for (node, weight) in layer.links_into(neuron) {
-                    if (first..first + source.nodes()).contains(&node) {
-                        weights[node - first] = weight;
-                    }
-                }
-                weights
-            };
-            let map = |title, weights| Map { title, columns: source.width as usize, weights };
-            if target.height == 1 {
-                whole.push(map(
-                    self.name(from).into(),
-                    (0..target.nodes()).flat_map(into).collect(),
-                ));
-            } else {
-                let maps = landmarks(target).map(|[column, row]| {
-                    map(format!("({column}, {row})"), into((row * target.width + column) as usize))
-                });
-                let heading = format!(
-                    "From {} to nine of the {} {target_name} neurons, by (column, row) from the top left",
-                    self.name(from),
-                    target.nodes()
-                );
-                sections.push(Section { heading, maps: maps.collect() });
-            }
-        }
-        let heading = match (target.height, target.width) {
-            (1, 1) => format!("To the {target_name}"),
-            (1, _) => format!(
-                "To the {target_name} neurons: a row for each, and a column for each source"
-            ),
-            _ => format!("The whole {target_name} sheet"),
+fn sections(named: &NamedSubstrate, to: u32, neurons: &[Neuron]) -> Vec<Section> {
+    let substrate = &named.substrate;
+    let (target, target_name) = (substrate.sheet(to), named.name(to));
+    let (mut sections, mut whole, mut first) = (Vec::new(), Vec::new(), 0);
+    for feed @ &Connection { from, window, .. } in
+        substrate.connections.iter().filter(|c| c.to == to)
+    {
+        let field = substrate.field(feed);
+        let weight = |neuron: usize, source: usize| {
+            let (layer, place) = neurons[neuron];
+            layer.weights[(first + source) * layer.neurons() + place]
         };
-        let columns = if target.height == 1 { 1 } else { target.width as usize };
-        whole.push(Map { title: "bias".into(), columns, weights: layer.biases.clone() });
-        sections.push(Section { heading, maps: whole });
-        sections
+        let into = |neuron: usize| (0..field.nodes()).map(move |source| weight(neuron, source));
+        let (title, columns) = (named.name(from).into(), field.width as usize);
+        if window > 0 {
+            let (side, across) = (columns, target.width as usize);
+            let cell = |cell: usize| {
+                let (row, column) = (cell / (side * across), cell % (side * across));
+                weight(row / side * across + column / side, row % side * side + column % side)
+            };
+            let weights = (0..target.nodes() * field.nodes()).map(cell).collect();
+            whole.push(Map { title, columns: side * across, weights });
+        } else if target.height == 1 && (field.height == 1 || target.width == 1) {
+            whole.push(Map {
+                title,
+                columns,
+                weights: (0..target.nodes()).flat_map(into).collect(),
+            });
+        } else {
+            let maps = landmarks(target).map(|[column, row]| Map {
+                title: format!("({column}, {row})"),
+                columns,
+                weights: into((row * target.width + column) as usize).collect(),
+            });
+            let heading = format!(
+                "From {title} to some of the {} neurons of {target_name}, by (column, row) from the top left",
+                target.nodes()
+            );
+            sections.push(Section { heading, maps: maps.collect() });
+        }
+        first += field.nodes();
     }
+    let has_windows = substrate.connections.iter().any(|c| c.to == to && c.window > 0);
+    let (heading, columns) = match target {
+        Sheet::POINT => (format!("To {target_name}"), 1),
+        _ if has_windows => {
+            (format!("To {target_name}: each neuron's window, in its place"), target.width)
+        }
+        Sheet { height: 1, .. } if !whole.is_empty() => {
+            (format!("To {target_name}: a row for each neuron, and a column for each source"), 1)
+        }
+        _ => (format!("The whole of {target_name}"), target.width),
+    };
+    let biases = neurons.iter().map(|&(layer, place)| layer.biases[place]).collect();
+    whole.push(Map { title: "bias".into(), columns: columns as usize, weights: biases });
+    sections.push(Section { heading, maps: whole });
+    sections
 }
 
 /// The corners, the middles of the edges, and the centre: a screen has too many nodes to show all.
 fn landmarks(sheet: Sheet) -> impl Iterator<Item = [u32; 2]> {
-    let spread = |size: u32| [0, size / 2, size - 1];
-    let row = move |row| spread(sheet.width).map(|column| [column, row]);
-    spread(sheet.height).into_iter().flat_map(row)
+    let spread = |size: u32| BTreeSet::from([0, size / 2, size - 1]).into_iter();
+    let row = move |row| spread(sheet.width).map(move |column| [column, row]);
+    spread(sheet.height).flat_map(row)
 }

@@ -110,8 +110,7 @@ impl<S: Simd> Sparse<S> {
         read.dedup();
         let reading = |node| {
             let cell = Cell::of_input(node);
-            let word = usize::from(cell.is_hole) * WIDTH + cell.x;
-            Reading { node, word, bit: 1 << cell.y, value: lit * cell.sign() }
+            Reading { node, word: cell.word(), bit: 1 << cell.y, value: lit * cell.sign() }
         };
         let (read, words) =
             (read.into_iter().map(reading).collect(), [[S::u32s::splat(simd, 0); TILE]; 2 * WIDTH]);

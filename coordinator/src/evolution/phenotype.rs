@@ -1,0 +1,68 @@
+//! A NEAT genome, as a played network or as a compiled CPPN.
+
+use neatris_shared::cppn::{self, Cppn};
+use neatris_shared::{Arithmetic, Layer, Network};
+
+use super::{Genome, Link, Neuron};
+
+/// Links from the constant input become biases.
+pub(super) fn network(genome: &Genome, arithmetic: Arithmetic) -> Network {
+    let constant_id = genome.inputs - 1;
+    let numbering = Numbering::new(genome, constant_id);
+    let layer = |(_, links): (&Neuron, &[Link])| {
+        let (from_inputs, others) =
+            links.split_at(links.partition_point(|link| link.from < constant_id));
+        let (bias, from_neurons) = match others {
+            [first, rest @ ..] if first.from == constant_id => {
+                (first.weight * arithmetic.one(), rest)
+            }
+            _ => (0.0, others),
+        };
+        let inputs = from_inputs.iter().map(|link| link.from);
+        Layer {
+            sources: inputs.chain(from_neurons.iter().map(|link| numbering.source(link))).collect(),
+            weights: from_inputs.iter().chain(from_neurons).map(|link| link.weight).collect(),
+            biases: vec![bias],
+        }
+    };
+    Network { inputs: constant_id, layers: numbering.neurons().map(layer).collect() }
+}
+
+pub(super) fn cppn(genome: &Genome) -> Cppn {
+    let numbering = Numbering::new(genome, genome.inputs);
+    let neuron = |(neuron, links): (&Neuron, &[Link])| cppn::Neuron {
+        function: neuron.function.expect("every neuron of a CPPN has a function"),
+        sources: links.iter().map(|link| numbering.source(link)).collect(),
+        weights: links.iter().map(|link| link.weight).collect(),
+    };
+    Cppn {
+        neurons: numbering.neurons().map(neuron).collect(),
+        outputs: numbering.nodes[..genome.outputs as usize].to_vec(),
+    }
+}
+
+/// A genome's neurons in running order, numbered as a phenotype's nodes.
+struct Numbering<'a> {
+    genome: &'a Genome,
+    order: Vec<usize>,
+    /// By place in the genome.
+    nodes: Vec<u32>,
+}
+
+impl<'a> Numbering<'a> {
+    fn new(genome: &'a Genome, first_node: u32) -> Self {
+        let order = genome.running_order();
+        let mut nodes = vec![0; order.len()];
+        (first_node..).zip(&order).for_each(|(node, &place)| nodes[place] = node);
+        Self { genome, order, nodes }
+    }
+
+    fn neurons(&self) -> impl Iterator<Item = (&'a Neuron, &'a [Link])> {
+        let neurons = self.order.iter().map(|&place| &self.genome.neurons[place]);
+        neurons.map(|neuron| (neuron, self.genome.links_into(neuron.id)))
+    }
+
+    fn source(&self, link: &Link) -> u32 {
+        self.genome.place(link.from).map_or(link.from, |place| self.nodes[place])
+    }
+}
