@@ -3,7 +3,8 @@
 
 use fearless_simd::prelude::*;
 use neatris_shared::cppn::{Cppn, Function, Neuron};
-use neatris_shared::substrate::{Generated, Sheet, Substrate};
+use neatris_shared::generated::Generated;
+use neatris_shared::substrate::{Sheet, Substrate};
 use neatris_shared::{Random, Seed, dispatch, maths, simd};
 
 fn all_functions<S: Simd>(simd: S, x: f32) -> [f32; 5] {
@@ -21,6 +22,14 @@ fn true_value(function: Function, x: f64) -> f64 {
         Function::Sawtooth => x - x.floor(),
         Function::Abs => x.abs().min(1.0),
         Function::Ramp => x.clamp(0.0, 1.0),
+        Function::Triangle => 2.0 * (x - x.round()).abs(),
+        Function::Square => {
+            if x - x.floor() < 0.5 {
+                1.0
+            } else {
+                -1.0
+            }
+        }
     }
 }
 
@@ -109,23 +118,30 @@ fn places(Sheet { width, height }: Sheet) -> Vec<[f64; 2]> {
         .collect()
 }
 
+/// Jumps would magnify rounding, so the functions that have them are tested apart.
+const SMOOTH: [Function; 6] = [
+    Function::Sigmoid,
+    Function::Gaussian,
+    Function::Sine,
+    Function::Abs,
+    Function::Ramp,
+    Function::Triangle,
+];
+
 fn substrate() -> Substrate {
     let screen = Sheet { width: 4, height: 5 };
-    Substrate::one_hidden(
-        &[screen, screen, Sheet::POINT, Sheet::line(9)],
-        Sheet { width: 7, height: 11 },
-        0.2,
-    )
+    let inputs = [screen, screen, Sheet::POINT, Sheet::line(9)];
+    Substrate {
+        threshold: 0.2,
+        ..Substrate::dense(&inputs, Sheet { width: 7, height: 11 }, [2, 1])
+    }
 }
 
 #[test]
 fn a_substrate_is_painted_as_one_query_at_a_time_would_paint_it() {
-    // A sawtooth's jumps would magnify rounding, so it is left to the next test.
-    let smooth: Vec<_> =
-        Function::ALL.into_iter().filter(|&function| function != Function::Sawtooth).collect();
     for seed in 0..10 {
         let substrate = substrate();
-        let cppn = random_cppn(&mut Seed(seed).random(), substrate.cppn_outputs(), &smooth);
+        let cppn = random_cppn(&mut Seed(seed).random(), substrate.cppn_outputs(), &SMOOTH);
         let network = Generated { cppn: cppn.clone(), substrate: substrate.clone() }
             .expand(simd::chosen().unwrap().1);
         network.check().unwrap();
@@ -157,12 +173,56 @@ fn a_substrate_is_painted_as_one_query_at_a_time_would_paint_it() {
 }
 
 #[test]
-fn a_sawtooth_is_the_part_above_the_floor() {
-    let neurons =
-        vec![Neuron { function: Function::Sawtooth, sources: vec![2], weights: vec![1.25] }];
-    let substrate = Substrate::one_hidden(&[Sheet::POINT], Sheet::line(3), 0.0);
-    let generated = Generated { cppn: Cppn { neurons, outputs: vec![5; 5] }, substrate };
-    assert_eq!(generated.expand(simd::chosen().unwrap().1).layers[0].weights, [0.75, 0.0, 0.25]);
+fn a_convolutional_neuron_sees_its_own_window_at_offsets_and_leo_gates_its_links() {
+    let screen = Sheet { width: 10, height: 20 };
+    let substrate = Substrate { leo: true, ..Substrate::convolutional(&[screen; 2], [1, 1]) };
+    assert_eq!((substrate.weights(), substrate.cppn_outputs()), (144 * 18 + 400 + 144, 5 + 2 + 5));
+    let mut gated = 0;
+    for seed in 0..10 {
+        let cppn = random_cppn(&mut Seed(seed).random(), 12, &SMOOTH);
+        let network = Generated { cppn: cppn.clone(), substrate: substrate.clone() }
+            .expand(simd::chosen().unwrap().1);
+        network.check().unwrap();
+        for (neuron, target) in places(Sheet { width: 8, height: 18 }).into_iter().enumerate() {
+            let layer = &network.layers[neuron];
+            assert_eq!(layer.sources.len(), 18);
+            for (source, weight) in layer.rows() {
+                let (plane, row, column) = (source / 200, source % 200 / 10, source % 10);
+                let offset =
+                    [column as f64 - (neuron % 8 + 1) as f64, (neuron / 8 + 1) as f64 - row as f64];
+                assert!(offset.iter().all(|offset| offset.abs() <= 1.0));
+                let partner = query(&cppn, 7 + plane, offset, target);
+                let expected =
+                    if partner > 0.0 { query(&cppn, plane, offset, target) } else { 0.0 };
+                gated += usize::from(partner < 0.0);
+                assert!(
+                    partner.abs() < 1e-4 || (f64::from(weight[0]) - expected).abs() < 1e-4,
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+    assert!(gated > 0);
+}
+
+#[test]
+fn deeper_convolutions_shrink_and_keep_the_inputs_from_the_output() {
+    let substrate = Substrate::convolutional(&[Sheet { width: 10, height: 20 }; 2], [4, 4]);
+    substrate.check().unwrap();
+    assert_eq!(substrate.sheets[14..18], [Sheet { width: 2, height: 12 }; 4]);
+    let into_output = substrate.connections.iter().filter(|connection| connection.to == 18);
+    assert!(into_output.map(|connection| connection.from).eq(14..18));
+}
+
+#[test]
+fn the_waves_that_jump_have_a_period_of_one() {
+    let points = [-1.25, -0.5, 0.0, 0.25, 0.5, 1.75].map(|x| [x, 0.0, 0.0, 0.0]);
+    for function in [Function::Sawtooth, Function::Square] {
+        let neurons = vec![Neuron { function, sources: vec![0], weights: vec![1.0] }];
+        let values =
+            Cppn { neurons, outputs: vec![5] }.query(simd::chosen().unwrap().1, 0, &points);
+        assert_eq!(values, points.map(|[x, ..]| true_value(function, x.into()) as f32));
+    }
 }
 
 #[test]

@@ -65,6 +65,12 @@ impl<S: Simd> Afterstates<S> {
         self.placements & Placement::CELLS
     }
 
+    /// The placed piece's leftmost column.
+    #[inline(always)]
+    pub fn piece_left(&self) -> S::u32s {
+        self.placements >> Placement::LEFT_SHIFT & 15
+    }
+
     /// The placed piece's lowest row, before any row vanished.
     #[inline(always)]
     pub fn piece_bottom(&self) -> S::u32s {

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use neatris_shared::{Arithmetic, GameResult, Job, Movement, Network, Rules, Seed, simd};
+use neatris_shared::{
+    Arithmetic, Expanded, GameResult, Job, Movement, Network, Phenotype, PieceWeights, Player,
+    Rules, Seed, simd,
+};
 use neatris_worker::game::{Board, Piece};
 use neatris_worker::{Turn, inputs, play, play_watched};
 
@@ -42,12 +45,13 @@ fn check_route(rules: &Rules, board: &Board, turn: &Turn, steps: u64) {
 /// Each choice must be legal, rated rightly, the best on offer and counted rightly, on every path.
 fn referee(job: &Job, tolerance: f64, label: &str) {
     let (player, rules) = (&job.player, &job.rules);
-    let network = player.phenotype.network(simd::chosen().unwrap().1);
+    let network = player.phenotype.expanded(simd::chosen().unwrap().1);
     let (mut board, mut before) = (Board::default(), GameResult::default());
     let results = watch(job, |turn| {
         if turn.so_far.pieces == 1 {
             (board, before) = Default::default();
         }
+        assert!(board.top() <= rules.ceiling, "{label}: it played on above the ceiling");
         let mut locks = oracle::locks(rules, &board, turn.piece);
         if rules.movement == Movement::Full
             && locks.iter().any(|lock| oracle::is_enterable(rules, &lock.after))
@@ -61,12 +65,13 @@ fn referee(job: &Job, tolerance: f64, label: &str) {
             .unwrap_or_else(|| panic!("{label}: illegal {turn:?}"));
         assert_eq!(chosen.after, *turn.board, "{label}");
 
-        let rating = |lock| {
-            oracle::rating(
-                &network,
+        let rating = |lock| match &network {
+            Expanded::Network(network) => oracle::rating(
+                network,
                 player.arithmetic,
                 &oracle::inputs(&player.inputs, rules, lock),
-            )
+            ),
+            Expanded::Kernels(kernels) => oracle::kernels_rating(kernels, &lock.after),
         };
         let best = locks.iter().map(rating).fold(f64::MIN, f64::max);
         assert!(
@@ -102,7 +107,8 @@ fn referee(job: &Job, tolerance: f64, label: &str) {
 /// Random weights lose at once, so half the networks are nudged toward low stacks without holes.
 fn nudge(network: &mut Network, set: &str, size: f32) {
     let output = network.layers.last_mut().unwrap();
-    for (input, weight) in output.weights.iter_mut().enumerate().take(network.inputs as usize) {
+    let links = output.sources.iter().map(|&source| source as usize).zip(&mut output.weights);
+    for (input, weight) in links.filter(|&(source, _)| source < network.inputs as usize) {
         *weight += size
             * match set {
                 "features" => {
@@ -169,6 +175,51 @@ fn dense_networks_on_raw_inputs() {
 }
 
 #[test]
+fn convolutional_and_deep_networks() {
+    referee_random_networks("raw", 60, samples::substrate_network);
+}
+
+#[test]
+fn shared_kernels() {
+    for seed in 0..40 {
+        let mut random = Seed(seed).random();
+        let phenotype =
+            Phenotype::Kernels(samples::kernels(&mut random, (seed % 2) as f32 * 3.0).into());
+        let player = Player { inputs: "raw".into(), arithmetic: Arithmetic::Plain, phenotype };
+        let rules = Rules { step_cap: 300, ..samples::rules(&mut random) };
+        referee(&samples::job_for(player, rules, seed..seed + 2), 0.02, &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn a_ceiling_ends_the_same_game_at_its_first_high_stack() {
+    let job = |ceiling| {
+        let rules = Rules { ceiling, step_cap: 50_000, ..Rules::default() };
+        samples::job("thiery", Arithmetic::Plain, Network::linear(&DELLACHERIE), rules, 0..1)
+    };
+    let mut first_high = None;
+    watch(&job(20), |turn| {
+        first_high = first_high.or((turn.board.top() > 7).then_some(*turn.so_far))
+    });
+    assert_eq!(watch(&job(7), |_| ()), [first_high.unwrap()]);
+}
+
+#[test]
+fn pieces_come_as_often_as_their_weights_say() {
+    let weights = [4, 0, 1, 1, 2, 0, 2];
+    let rules = Rules { piece_weights: PieceWeights(weights), step_cap: 1, ..Rules::default() };
+    let job =
+        samples::job("thiery", Arithmetic::Plain, Network::linear(&DELLACHERIE), rules, 0..10_000);
+    let mut counts = [0.0f64; 7];
+    watch(&job, |turn| counts[turn.piece as usize] += 1.0);
+    for (count, expected) in
+        counts.into_iter().zip(weights.map(|weight| f64::from(weight) * 1_000.0))
+    {
+        assert!((count - expected).abs() <= 4.0 * expected.sqrt(), "{counts:?}");
+    }
+}
+
+#[test]
 fn networks_on_thiery_inputs() {
     referee_random_networks("thiery", 80, samples::sparse_network);
     referee_random_networks("thiery", 10, samples::dense_network);
@@ -181,7 +232,9 @@ fn the_largest_weights_overflow_nothing() {
         dense.layers.iter_mut().for_each(|layer| layer.weights.fill(weight));
         let planes: Vec<_> =
             (0..400).map(|input| if input < 200 { weight } else { -weight }).collect();
-        for network in [dense, Network::linear(&planes)] {
+        let mut local = samples::substrate_network(&mut Seed(1).random(), 400, 1.0);
+        local.layers.iter_mut().for_each(|layer| layer.weights.fill(weight));
+        for network in [dense, local, Network::linear(&planes)] {
             referee(
                 &samples::job("raw", Arithmetic::Plain, network, Rules::default(), 0..2),
                 1.0,
@@ -237,9 +290,12 @@ fn a_capped_game_has_exactly_the_cap() {
 
 #[test]
 fn a_game_does_not_depend_on_those_before_it() {
-    for (set, inputs) in [("features", 31), ("raw", 400)] {
+    let makers = [samples::dense_network, samples::dense_network, samples::substrate_network];
+    for ((set, inputs), make) in
+        [("features", 31), ("raw", 400), ("raw", 400)].into_iter().zip(makers)
+    {
         for seed in 0..20 {
-            let mut network = samples::dense_network(&mut Seed(seed).random(), inputs, 1.0);
+            let mut network = make(&mut Seed(seed).random(), inputs, 1.0);
             nudge(&mut network, set, 0.5);
             let rules = Rules { step_cap: 2_000, ..Rules::default() };
             let games = |seeds| {

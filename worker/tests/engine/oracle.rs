@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
+use neatris_shared::kernels::{Kernels, STRIPS};
 use neatris_shared::{Arithmetic, Movement, Network, Rules};
 use neatris_worker::game::{Board, Move, Piece};
 
@@ -36,7 +37,8 @@ fn entry(rules: &Rules, board: &Board, piece: Piece) -> Option<(usize, i32, i32)
 }
 
 pub fn is_enterable(rules: &Rules, board: &Board) -> bool {
-    Piece::ALL.iter().any(|&piece| entry(rules, board, piece).is_some())
+    let mut pieces = Piece::ALL.into_iter().zip(rules.piece_weights.0);
+    pieces.any(|(piece, weight)| weight > 0 && entry(rules, board, piece).is_some())
 }
 
 pub fn locks(rules: &Rules, board: &Board, piece: Piece) -> Vec<Lock> {
@@ -179,4 +181,20 @@ pub fn rating(network: &Network, arithmetic: Arithmetic, inputs: &[f64]) -> f64 
         nodes.extend(sums.iter().map(|sum| sum.tanh()));
     }
     if paper { sums[0].clamp(-19.0, 19.0) } else { sums[0] }
+}
+
+pub fn kernels_rating(kernels: &Kernels, board: &Board) -> f64 {
+    let heights: Vec<_> = (0..10).map(|x| height(board, x)).collect();
+    let cell =
+        |x: i32, y: i32| if filled(board, x, y) { 1 } else { -i8::from(y < heights[x as usize]) };
+    let strip = |x, y| {
+        STRIPS.iter().position(|strip| *strip == [y - 1, y, y + 1].map(|y| cell(x, y))).unwrap()
+    };
+    let value = |(x, y): (i32, i32)| {
+        let window = 144 * strip(x - 1, y) + 12 * strip(x, y) + strip(x + 1, y);
+        let by_row = [kernels.holes[y as usize], 0.0, kernels.blocks[y as usize]];
+        f64::from(kernels.tables[kernels.columns[x as usize] as usize][window])
+            + f64::from(by_row[(cell(x, y) + 1) as usize])
+    };
+    (0..10).flat_map(|x| (0..20).map(move |y| (x, y))).map(value).sum()
 }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use neatris_shared::kernels::{Kernels, WINDOWS};
+use neatris_shared::substrate::{Sheet, Substrate};
 use neatris_shared::{
-    Arithmetic, Job, Layer, Movement, Network, Phenotype, Player, Random, Rules, Seed,
+    Arithmetic, Job, Layer, Movement, Network, Phenotype, PieceWeights, Player, Random, Rules, Seed,
 };
 use neatris_worker::game::Board;
 
@@ -11,7 +13,11 @@ pub const DELLACHERIE: [f32; 9] = [-1.0, 1.0, -1.0, -1.0, -4.0, -1.0, 0.0, 0.0, 
 
 pub fn rules(random: &mut Random) -> Rules {
     let movement = random.pick(&[Movement::Full, Movement::Full, Movement::Drop]);
-    Rules { movement, height: random.pick(&[20, 20, 20, 16, 15, 10, 7, 4]), step_cap: 500_000 }
+    let height = random.pick(&[20, 20, 20, 16, 15, 10, 7, 4]);
+    let piece_weights =
+        random.pick(&[[1; 7], [1; 7], [0, 0, 1, 1, 0, 0, 0], [0, 3, 0, 0, 0, 0, 1]]);
+    let (ceiling, piece_weights) = (random.pick(&[20, 20, 20, 8]), PieceWeights(piece_weights));
+    Rules { movement, height, ceiling, piece_weights, ..Rules::default() }
 }
 
 /// From sparse floating blocks to nearly full rows under a rough surface.
@@ -63,6 +69,48 @@ pub fn dense_network(random: &mut Random, inputs: u32, size: f64) -> Network {
     }
 }
 
+/// Convolutional, deep, wide, or with windows and connections that skip a level.
+pub fn substrate_network(random: &mut Random, _: u32, size: f64) -> Network {
+    let screens = [Sheet { width: 10, height: 20 }; 2];
+    let mut mixed = Substrate::of_inputs(&screens);
+    mixed.add(screens[0].windows(4), 0..1, 4);
+    mixed.add(Sheet::line(20), 1..3, 0);
+    mixed.add(Sheet::POINT, 0..4, 0);
+    let substrates = [
+        Substrate::convolutional(&screens, [1, 1]),
+        Substrate::convolutional(&screens, [1, 3]),
+        Substrate::convolutional(&screens, [3, 2]),
+        Substrate::dense(&screens, Sheet::line(21), [2, 1]),
+        Substrate::dense(&screens, Sheet::line(9), [1, 2]),
+        mixed,
+    ];
+    let mut network = substrates[random.below(substrates.len())].blank();
+    let (hidden_size, absent) = (random.pick(&[0.1, 1.0]), random.pick(&[0.0, 0.0, 0.9]));
+    let last = network.layers.len() - 1;
+    for (index, old) in network.layers.iter_mut().enumerate() {
+        *old = layer(
+            random,
+            old.sources.clone(),
+            old.neurons(),
+            if index == last { size } else { hidden_size },
+        );
+        old.weights.iter_mut().filter(|_| random.chance(absent)).for_each(|weight| *weight = 0.0);
+    }
+    network
+}
+
+/// With `care`, they prefer low blocks and few holes.
+pub fn kernels(random: &mut Random, care: f32) -> Kernels {
+    let count = random.pick(&[1, 2, 10]);
+    let mut table = |_| (0..WINDOWS).map(|_| random.signed_unit() as f32).collect();
+    Kernels {
+        tables: (0..count).map(&mut table).collect(),
+        columns: std::array::from_fn(|_| random.below(count) as u32),
+        blocks: std::array::from_fn(|y| random.signed_unit() as f32 - care * y as f32),
+        holes: std::array::from_fn(|_| random.signed_unit() as f32 - 8.0 * care),
+    }
+}
+
 pub fn job(
     inputs: &str,
     arithmetic: Arithmetic,
@@ -72,5 +120,9 @@ pub fn job(
 ) -> Job {
     let player =
         Player { inputs: inputs.into(), arithmetic, phenotype: Phenotype::Listed(network) };
+    job_for(player, rules, seeds)
+}
+
+pub fn job_for(player: Player, rules: Rules, seeds: impl Iterator<Item = u64>) -> Job {
     Job { player: Arc::new(player), rules, seeds: seeds.map(Seed).collect() }
 }

@@ -1,32 +1,41 @@
-//! For several levels of hidden neurons. Afterstates go through in batches, so that each weight is
-//! fetched once for all of them, and only the chunks that some change reaches are worked out again.
+//! For several levels of hidden neurons. An afterstate's sums are the board's, plus the effects of
+//! only those neurons that it changes. The board's own are summed afresh, so no error builds up.
+//!
+//! Afterstates go through in batches, so that each weight is fetched once for all of them.
+
+use std::ops::Range;
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 use neatris_shared::maths::tanh;
 
-use super::levels::Levels;
+use super::levels::{Levels, Links};
 use crate::evaluate::Rater;
 use crate::evaluate::dense::CHUNK;
 use crate::game::afterstates::{Afterstates, set_bits};
 
-/// As many sums as AVX2 has registers for. The board and a piece's 9, 17 or 34 drops nearly fill
-/// whole batches.
+/// As many sums as AVX2 has registers for. A piece's 17 or 34 drops nearly fill whole batches.
 const BATCH: usize = 6;
 
 pub(super) struct Deep<S: Simd> {
     levels: Levels<S>,
-    /// For the known board: each chunk's values, the total of their shares, and the output's own
-    /// sum of the cells.
-    known: Vec<f32x16<S>>,
+    /// For the known board: each chunk's sums over other neurons, its values, and the total of all
+    /// their shares.
+    from_neurons: Vec<f32x16<S>>,
+    values: Vec<f32x16<S>>,
     total: i32x16<S>,
-    direct: i32,
-    /// The batch: where each rating goes and its direct sum, or none for the known board itself.
-    members: Vec<Option<((usize, usize), i32)>>,
-    /// By chunk and member: the sums' changes from the known, and the neurons' values.
-    changes: Vec<[i32x16<S>; BATCH]>,
-    values: Vec<[f32x16<S>; BATCH]>,
+    /// No chunk reads a lane beyond these.
+    lanes_read: usize,
+    /// The batch, as (vector, lane).
+    members: Vec<(usize, usize)>,
+    /// By chunk: whether a member's cells feed it, and how its sums over them differ from the known.
     touched: Vec<bool>,
+    cell_changes: Vec<[i32x16<S>; BATCH]>,
+    /// The lanes whose values differ from the known, in order, and by chunk how much.
+    changed: Vec<usize>,
+    value_changes: Vec<[f32x16<S>; BATCH]>,
+    /// By vector of afterstates.
+    totals: Vec<S::i32s>,
 }
 
 impl<S: Simd> Deep<S> {
@@ -34,98 +43,134 @@ impl<S: Simd> Deep<S> {
     pub fn new(simd: S, levels: Levels<S>) -> Self {
         let (zero, no_values) = (i32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
         let chunks = levels.sums.known.len();
-        Self {
+        let mut deep = Self {
+            lanes_read: levels
+                .links
+                .iter()
+                .map(|links| links.first + links.weights.len())
+                .max()
+                .unwrap_or(0),
             levels,
-            known: vec![no_values; chunks],
+            from_neurons: vec![no_values; chunks],
+            values: vec![no_values; chunks],
             total: zero,
-            direct: 0,
             members: Vec::new(),
-            changes: vec![[zero; BATCH]; chunks],
-            values: vec![[no_values; BATCH]; chunks],
-            touched: vec![true; chunks],
-        }
+            touched: vec![false; chunks],
+            cell_changes: vec![[zero; BATCH]; chunks],
+            changed: Vec::new(),
+            value_changes: vec![[no_values; BATCH]; chunks],
+            totals: Vec::new(),
+        };
+        deep.renew_values(simd, 0..chunks);
+        deep
     }
 
+    /// Those of the changed lanes that a chunk reads.
     #[inline(always)]
-    fn enlist(&mut self, place: (usize, usize)) {
-        let (touched, sums) = (self.levels.touched(), &self.levels.sums);
-        for chunk in touched.chunks() {
-            self.changes[chunk][self.members.len()] =
-                sums.after_changes(chunk, 0) - sums.known[chunk];
-            self.touched[chunk] = true;
-        }
-        self.members.push(Some((place, self.direct.wrapping_add(touched.direct))));
+    fn changed_among(&self, Links { first, weights }: &Links<S>) -> &[usize] {
+        let later = &self.changed[self.changed.partition_point(|lane| lane < first)..];
+        &later[..later.partition_point(|&lane| lane < first + weights.len())]
     }
 
     #[simd]
-    fn rate_batch(&mut self, simd: S, ratings: &mut [S::f32s]) {
-        let (levels, mut totals) = (&self.levels, [self.total; BATCH]);
-        for (chunk, links) in levels.links.iter().enumerate() {
-            if let Some(((first, _), (last, _))) = links.first().zip(links.last()) {
-                self.touched[chunk] |= self.touched[first / CHUNK..=last / CHUNK].contains(&true);
-            }
-            if !self.touched[chunk] {
+    fn renew_values(&mut self, simd: S, touched: Range<usize>) {
+        self.changed.clear();
+        for (chunk, links) in self.levels.links.iter().enumerate() {
+            if !self.changed_among(links).is_empty() {
+                // Four sums at once hide each one's latency.
+                let mut sums = [f32x16::splat(simd, 0.0); 4];
+                for (first, weights) in (links.first..).step_by(4).zip(links.weights.chunks(4)) {
+                    for (index, sum) in sums.iter_mut().enumerate() {
+                        if let Some(weights) = weights.get(index) {
+                            let from = first + index;
+                            *sum = weights
+                                .mul_add_precise(self.values[from / CHUNK][from % CHUNK], *sum);
+                        }
+                    }
+                }
+                self.from_neurons[chunk] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+            } else if !touched.contains(&chunk) {
                 continue;
             }
-            let mut sums = [f32x16::splat(simd, 0.0); BATCH];
-            for (sum, change) in sums.iter_mut().zip(&mut self.changes[chunk]) {
-                *sum = levels.real(levels.sums.known[chunk] + *change);
-                *change = i32x16::splat(simd, 0);
-            }
-            for (from, weights) in links {
-                for (sum, values) in sums.iter_mut().zip(&self.values[from / CHUNK]) {
-                    *sum = weights.mul_add_precise(values[from % CHUNK], *sum);
-                }
-            }
-            let before = levels.shares(chunk, self.known[chunk]);
-            for ((value, total), sum) in self.values[chunk].iter_mut().zip(&mut totals).zip(sums) {
-                *value = tanh(sum);
-                *total += levels.shares(chunk, *value) - before;
-            }
-        }
-
-        let has_the_board = self.members[0].is_none();
-        for (member, total) in self.members.drain(..).zip(totals) {
-            match member {
-                Some(((vector, lane), direct)) => {
-                    ratings[vector][lane] = levels.rating(total, direct)
-                }
-                None => self.total = total,
-            }
-        }
-        for ((touched, known), values) in
-            self.touched.iter_mut().zip(&mut self.known).zip(&mut self.values)
-        {
-            if std::mem::take(touched) {
-                *known = if has_the_board { values[0] } else { *known };
-                *values = [*known; BATCH];
-            }
+            let after =
+                tanh(self.levels.real(self.levels.sums.known[chunk]) + self.from_neurons[chunk]);
+            let before = std::mem::replace(&mut self.values[chunk], after);
+            self.total += self.levels.shares(chunk, after) - self.levels.shares(chunk, before);
+            self.changed.extend(lanes(chunk, !after.simd_eq(before).to_bitmask()));
         }
     }
+
+    #[simd]
+    fn rate_batch(&mut self, simd: S) {
+        let (levels, mut totals) = (&self.levels, [self.total; BATCH]);
+        self.changed.clear();
+        for (chunk, links) in levels.links.iter().enumerate() {
+            if !std::mem::take(&mut self.touched[chunk]) && self.changed_among(links).is_empty() {
+                continue;
+            }
+            let mut sums = [self.from_neurons[chunk]; BATCH];
+            for (sum, change) in sums.iter_mut().zip(&mut self.cell_changes[chunk]) {
+                *sum += levels.real(levels.sums.known[chunk] + *change);
+                *change = i32x16::splat(simd, 0);
+            }
+            for from in self.changed_among(links) {
+                let weights = links.weights[from - links.first];
+                for (sum, changes) in sums.iter_mut().zip(&self.value_changes[from / CHUNK]) {
+                    *sum = weights.mul_add_precise(changes[from % CHUNK], *sum);
+                }
+            }
+            let (known, mut unchanged) = (self.values[chunk], u64::MAX);
+            for ((change, total), sum) in
+                self.value_changes[chunk].iter_mut().zip(&mut totals).zip(sums)
+            {
+                let value = tanh(sum);
+                *change = value - known;
+                *total += levels.shares(chunk, value) - levels.shares(chunk, known);
+                unchanged &= value.simd_eq(known).to_bitmask();
+            }
+            if chunk * CHUNK < self.lanes_read {
+                self.changed.extend(lanes(chunk, !unchanged));
+            }
+        }
+        for ((vector, lane), total) in self.members.drain(..).zip(totals) {
+            self.totals[vector][lane] = total.reduce_sum();
+        }
+    }
+}
+
+#[inline(always)]
+fn lanes(chunk: usize, bits: u64) -> impl Iterator<Item = usize> {
+    set_bits(bits & 0xffff).map(move |lane| chunk * CHUNK + lane)
 }
 
 impl<S: Simd> Rater<S> for Deep<S> {
     #[simd]
     fn rate(&mut self, simd: S, afterstates: &[Afterstates<S>], ratings: &mut [S::f32s]) {
-        // The sums catch up now, and the neurons with the first batch.
-        self.levels.sums.catch_up(&afterstates[0]);
-        let touched = self.levels.touched();
-        self.direct = self.direct.wrapping_add(touched.direct);
-        for chunk in touched.chunks() {
-            self.levels.sums.known[chunk] = self.levels.sums.after_changes(chunk, 0);
-            self.touched[chunk] = true;
-        }
-        self.members.push(None);
+        let touched = self.levels.catch_up(&afterstates[0]);
+        self.renew_values(simd, touched);
+        self.totals.resize(afterstates.len(), S::i32s::splat(simd, 0));
         for (vector, afterstates) in afterstates.iter().enumerate() {
             let differing = self.levels.sums.differing(simd, afterstates);
+            let rows = self.levels.changed_rows();
             for lane in set_bits(afterstates.legal().to_bitmask()) {
                 if self.members.len() == BATCH {
-                    self.rate_batch(simd, ratings);
+                    self.rate_batch(simd);
                 }
                 self.levels.sums.list_changes(lane, differing[lane]);
-                self.enlist((vector, lane));
+                for chunk in self.levels.touched(&rows, lane) {
+                    let sums = &self.levels.sums;
+                    self.cell_changes[chunk][self.members.len()] =
+                        sums.after_changes(chunk, 0) - sums.known[chunk];
+                    self.touched[chunk] = true;
+                }
+                self.members.push((vector, lane));
             }
         }
-        self.rate_batch(simd, ratings);
+        self.rate_batch(simd);
+        for ((ratings, afterstates), &totals) in
+            ratings.iter_mut().zip(afterstates).zip(&self.totals)
+        {
+            *ratings = self.levels.ratings(simd, afterstates, totals);
+        }
     }
 }

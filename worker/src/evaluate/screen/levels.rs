@@ -7,45 +7,52 @@ use fearless_simd::{f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 use neatris_shared::{Layer, Network};
 
+use super::direct::DirectSum;
 use super::sums::Sums;
-use super::{Cell, GRID, PLANE, ROWS};
+use super::{Cell, PLANE, ROWS, differing_rows, span};
 use crate::evaluate::dense::CHUNK;
+use crate::game::Afterstates;
 
 /// NEAT's hidden neurons average about half as many sources, and a 3×3 window has this many.
 const MIN_SOURCES: usize = 9;
 
 pub(super) struct Levels<S: Simd> {
     pub sums: Sums<S>,
-    /// By cell, numbered as in `sums`.
-    reach: Vec<Reach>,
-    /// For each chunk, the lanes of the neurons that it reads, in order, with their weights.
-    pub links: Vec<Vec<(usize, f32x16<S>)>>,
+    /// The chunks that are fed by the rows from the first index up to the second.
+    reach: Box<[[Run; 32]; 32]>,
+    /// By chunk.
+    pub links: Vec<Links<S>>,
     /// The output's weights, scaled so that the neurons' shares can be added up as integers.
     outputs: Vec<f32x16<S>>,
     share_unit: f32,
+    pub direct: DirectSum,
     bias: f32,
 }
 
-/// What some cells feed: a run of chunks, and the output itself.
-#[derive(Clone, Copy)]
-pub(super) struct Reach {
-    start: u32,
-    end: u32,
-    pub direct: i32,
+/// A chunk's weights from each of a run of lanes.
+pub(super) struct Links<S: Simd> {
+    pub first: usize,
+    pub weights: Vec<f32x16<S>>,
 }
 
-impl Reach {
-    const NOTHING: Self = Self { start: u32::MAX, end: 0, direct: 0 };
+/// A range that can grow.
+#[derive(Clone, Copy)]
+struct Run(u32, u32);
 
-    #[inline(always)]
-    pub fn chunks(self) -> Range<usize> {
-        self.start.min(self.end) as usize..self.end as usize
+impl Run {
+    const EMPTY: Self = Self(u32::MAX, 0);
+
+    fn over(items: impl Iterator<Item = usize>) -> Self {
+        items.fold(Self::EMPTY, |run, item| run.with(Self(item as u32, item as u32 + 1)))
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.max(other.1))
     }
 
     #[inline(always)]
-    fn add(&mut self, other: Self, sign: i32) {
-        (self.start, self.end) = (self.start.min(other.start), self.end.max(other.end));
-        self.direct = self.direct.wrapping_add(sign * other.direct);
+    fn range(self) -> Range<usize> {
+        self.0.min(self.1) as usize..self.1 as usize
     }
 }
 
@@ -64,67 +71,84 @@ impl<S: Simd> Levels<S> {
             network.layers.split_last().expect("a checked network has an output");
         let (lanes, count) = assign_lanes(hidden, output);
         let (chunks, zero) = (count.div_ceil(CHUNK), f32x16::splat(simd, 0.0));
-        let mut biases = vec![0.0; chunks * CHUNK];
-        let mut weights = vec![i32x16::splat(simd, 0); (2 * PLANE + 1) * chunks];
-        let (mut reach, mut links) = (vec![Reach::NOTHING; 2 * PLANE], vec![Vec::new(); chunks]);
-        let on_grid = |input: usize, weight: f32| {
-            let cell = Cell::of_input(input);
-            (cell.word() * ROWS + cell.y, (weight * cell.sign() * GRID).round_ties_even() as i32)
-        };
-
-        let mut remaining = &lanes[..];
+        let lane_of = |source: usize| lanes[source.checked_sub(2 * PLANE)?];
+        // Each layer that has any, with its live neurons as (place in the layer, lane).
+        let (mut layers, mut remaining) = (Vec::new(), &lanes[..]);
+        let mut reads = vec![Run::EMPTY; chunks];
         for layer in hidden {
             let own = remaining.split_off(..layer.neurons()).expect("every neuron is listed");
-            for (lane, &bias) in own.iter().zip(&layer.biases) {
-                lane.inspect(|&lane| biases[lane] = bias);
-            }
+            let live: Vec<_> =
+                (0..own.len()).filter_map(|place| Some((place, own[place]?))).collect();
+            let run = Run::over(live.iter().map(|(_, lane)| lane / CHUNK));
+            let sources =
+                Run::over(layer.sources.iter().filter_map(|&source| lane_of(source as usize)));
+            reads[run.range()].iter_mut().for_each(|reads| *reads = reads.with(sources));
+            layers.extend((!live.is_empty()).then_some((layer, live, run)));
+        }
+
+        let blank =
+            |run: &Run| Links { first: run.range().start, weights: vec![zero; run.range().len()] };
+        let mut links: Vec<_> = reads.iter().map(blank).collect();
+        let mut weights = vec![i32x16::splat(simd, 0); (2 * PLANE + 1) * chunks];
+        let (mut biases, mut by_row) = (vec![0.0; chunks * CHUNK], [Run::EMPTY; ROWS]);
+        for (layer, live, run) in layers {
+            live.iter().for_each(|&(place, lane)| biases[lane] = layer.biases[place]);
             for (source, row) in layer.rows() {
-                for (lane, &weight) in own.iter().zip(row).filter(|(_, weight)| **weight != 0.0) {
-                    let Some((chunk, lane)) = lane.map(|lane| (lane / CHUNK, lane % CHUNK)) else {
-                        continue;
-                    };
-                    if let Some(neuron) = source.checked_sub(2 * PLANE) {
-                        let from = lanes[neuron].expect("what feeds a live neuron is live");
-                        link_from(&mut links[chunk], from, zero)[lane] = weight;
-                    } else {
-                        let (cell, weight) = on_grid(source, weight);
-                        weights[cell * chunks + chunk][lane] = weight;
-                        reach[cell].add(
-                            Reach { start: chunk as u32, end: chunk as u32 + 1, direct: 0 },
-                            1,
-                        );
+                if source < 2 * PLANE {
+                    let cell = Cell::of_input(source);
+                    let weights = &mut weights[cell.slot() * chunks..];
+                    for &(place, lane) in &live {
+                        weights[lane / CHUNK][lane % CHUNK] = cell.on_grid(row[place]);
+                    }
+                    by_row[cell.y] = by_row[cell.y].with(run);
+                } else if let Some(from) = lane_of(source) {
+                    for &(place, lane) in &live {
+                        let Links { first, weights } = &mut links[lane / CHUNK];
+                        weights[from - *first][lane % CHUNK] = row[place];
                     }
                 }
             }
         }
-
-        let from_neurons = output.links_into(0).filter(|&(source, _)| source >= 2 * PLANE);
-        let share_unit =
-            from_neurons.map(|(_, weight)| weight.abs()).sum::<f32>().max(1.0) / (1 << 30) as f32;
-        let mut outputs = vec![zero; chunks];
-        for (source, weight) in output.links_into(0) {
-            if let Some(lane) = source.checked_sub(2 * PLANE).and_then(|neuron| lanes[neuron]) {
-                outputs[lane / CHUNK][lane % CHUNK] = weight / share_unit;
-            } else {
-                let (cell, weight) = on_grid(source, weight);
-                reach[cell].direct = weight;
-            }
+        let mut reach = Box::new([[Run::EMPTY; 32]; 32]);
+        for (start, y) in (0..ROWS).flat_map(|start| (start..ROWS).map(move |y| (start, y))) {
+            reach[start][y + 1] = reach[start][y].with(by_row[y]);
         }
-        let sums = Sums::new(simd, weights, &biases, lit);
-        Self { sums, reach, links, outputs, share_unit, bias: output.biases[0] }
+
+        let from_neurons =
+            || output.links_into(0).filter_map(|(source, weight)| Some((lane_of(source)?, weight)));
+        let share_unit =
+            from_neurons().map(|(_, weight)| weight.abs()).sum::<f32>().max(1.0) / (1 << 30) as f32;
+        let mut outputs = vec![zero; chunks];
+        for (lane, weight) in from_neurons() {
+            outputs[lane / CHUNK][lane % CHUNK] = weight / share_unit;
+        }
+        let (sums, direct) = (Sums::new(simd, weights, &biases, lit), DirectSum::new(output));
+        Self { sums, reach, links, outputs, share_unit, direct, bias: output.biases[0] }
     }
 
-    /// What the listed changes feed.
+    /// Moves to the board before this move, and returns the chunks whose sums may have changed.
     #[inline(always)]
-    pub fn touched(&self) -> Reach {
-        let mut touched = Reach::NOTHING;
-        for &cell in &self.sums.lit {
-            touched.add(self.reach[cell], 1);
-        }
-        for &cell in &self.sums.dimmed {
-            touched.add(self.reach[cell], -1);
+    pub fn catch_up(&mut self, first: &Afterstates<S>) -> Range<usize> {
+        let before = self.sums.known_words;
+        self.sums.catch_up(first);
+        self.direct.move_to(first.board(0));
+        let touched = self.touched(&span::<S>(differing_rows::<S>(&self.sums.words, &before)), 0);
+        for chunk in touched.clone() {
+            self.sums.known[chunk] = self.sums.after_changes(chunk, 0);
         }
         touched
+    }
+
+    /// The rows that each afterstate changes, of the vector that `sums` has taken up.
+    #[inline(always)]
+    pub fn changed_rows(&self) -> [S::i32s; 2] {
+        span::<S>(differing_rows::<S>(&self.sums.words, &self.sums.known_words))
+    }
+
+    /// The chunks that one lane's rows feed.
+    #[inline(always)]
+    pub fn touched(&self, [starts, ends]: &[S::i32s; 2], lane: usize) -> Range<usize> {
+        self.reach[starts[lane] as usize % 32][ends[lane] as usize % 32].range()
     }
 
     #[inline(always)]
@@ -138,24 +162,12 @@ impl<S: Simd> Levels<S> {
         (values * self.outputs[chunk]).to_int()
     }
 
+    /// From the totals of the afterstates' shares.
     #[inline(always)]
-    pub fn rating(&self, shares: i32x16<S>, direct: i32) -> f32 {
-        shares.reduce_sum() as f32 * self.share_unit + direct as f32 * self.sums.scale + self.bias
+    pub fn ratings(&self, simd: S, afterstates: &Afterstates<S>, totals: S::i32s) -> S::f32s {
+        let direct = self.direct.of_each(simd, afterstates) * self.sums.scale + self.bias;
+        totals.to_float::<S::f32s>().mul_add_precise(self.share_unit, direct)
     }
-}
-
-/// A chunk's weights from one lane, which are added if it has none yet.
-#[inline(always)]
-fn link_from<V>(links: &mut Vec<(usize, V)>, from: usize, zero: V) -> &mut V {
-    let place = match links.last() {
-        Some(&(last, _)) if last == from => Ok(links.len() - 1),
-        _ => links.binary_search_by_key(&from, |link| link.0),
-    };
-    let place = place.unwrap_or_else(|place| {
-        links.insert(place, (from, zero));
-        place
-    });
-    &mut links[place].1
 }
 
 /// A lane for each hidden neuron that the output depends on, and the number of lanes. Each level

@@ -4,6 +4,7 @@
 //! afterstate's rating does not depend on the moves that led to it.
 
 mod deep;
+mod direct;
 mod levels;
 mod local;
 mod sparse;
@@ -17,7 +18,7 @@ use neatris_shared::{Arithmetic, Network};
 
 use super::Rater;
 use super::dense::Dense;
-use crate::game::afterstates::{Afterstates, holes};
+use crate::game::afterstates::{Afterstates, height, holes};
 use levels::Levels;
 pub(super) use windows::Windows;
 
@@ -40,7 +41,7 @@ pub(crate) fn rater<S: Simd>(
         return Box::new(sparse::Sparse::new(simd, network, lit));
     }
     let levels = Levels::new(simd, network, lit);
-    if levels.links.iter().all(Vec::is_empty) {
+    if levels.links.iter().all(|links| links.weights.is_empty()) {
         Box::new(local::Local::new(simd, levels))
     } else {
         Box::new(deep::Deep::new(simd, levels))
@@ -52,6 +53,28 @@ fn words<S: Simd>(afterstates: &Afterstates<S>, words: &mut [S::u32s; WORDS]) {
     for (x, &column) in afterstates.columns.iter().enumerate() {
         (words[x], words[WIDTH + x]) = (column, holes::<S>(column));
     }
+}
+
+/// A bit for each row in which an afterstate differs from the known board.
+#[inline(always)]
+fn differing_rows<S: Simd>(words: &[S::u32s; WORDS], known: &[u32; WORDS]) -> S::u32s {
+    let mut rows = S::u32s::splat(words[0].token(), 0);
+    for (&word, &known) in words.iter().zip(known) {
+        rows |= word ^ known;
+    }
+    rows
+}
+
+/// The lowest of these rows, and the one above the highest. With no rows, they are −1 and 0.
+#[inline(always)]
+fn span<S: Simd>(rows: S::u32s) -> [S::i32s; 2] {
+    [lowest::<S>(rows), height::<S>(rows)]
+}
+
+/// The position of the lowest bit that is set, or −1.
+#[inline(always)]
+fn lowest<S: Simd>(bits: S::u32s) -> S::i32s {
+    height::<S>(bits & !(bits - 1)) - 1
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +93,17 @@ impl Cell {
     #[inline(always)]
     fn word(self) -> usize {
         usize::from(self.is_hole) * WIDTH + self.x
+    }
+
+    /// Its place when the cells are listed word by word.
+    #[inline(always)]
+    fn slot(self) -> usize {
+        self.word() * ROWS + self.y
+    }
+
+    #[inline(always)]
+    fn on_grid(self, weight: f32) -> i32 {
+        (weight * self.sign() * GRID).round_ties_even() as i32
     }
 
     /// Its value when it is lit.

@@ -5,11 +5,11 @@ use fearless_simd_macros::simd;
 use neatris_shared::Network;
 use neatris_shared::rules::WIDTH;
 
-use super::{Cell, GRID, PLANE, ROWS};
+use super::direct::DirectSum;
+use super::{Cell, GRID, PLANE};
 use crate::evaluate::Rater;
 use crate::evaluate::graph::{Graph, TILE, with_tile_length};
-use crate::game::afterstates::{Afterstates, holes, set_bits};
-use crate::game::{Board, Placement};
+use crate::game::afterstates::{Afterstates, holes};
 
 pub(super) struct Sparse<S: Simd> {
     /// The network without the output's links from cells.
@@ -29,80 +29,14 @@ struct Reading {
     value: f32,
 }
 
-/// The output's sum over the cells. A column's share is that of holes all the way up to its height,
-/// and a correction for each block. Both are kept as running totals from the floor up.
-struct DirectSum {
-    /// Spare columns and rows let any placement be looked up with no check.
-    holes_below: [[i32; 32]; 16],
-    blocks_below: [[i32; 32]; 16],
-    /// The board that `sum` is for.
-    board: Board,
-    heights: [u32; 16],
-    sum: i32,
-}
-
-impl DirectSum {
-    /// `weights` are by input.
-    fn new(weights: &[i32; 2 * PLANE]) -> Self {
-        let (mut holes_below, mut blocks_below) = ([[0; 32]; 16], [[0; 32]; 16]);
-        for input in (0..PLANE).rev() {
-            let Cell { x, y, .. } = Cell::of_input(input);
-            holes_below[x][y + 1] = holes_below[x][y] + weights[PLANE + input];
-            blocks_below[x][y + 1] = blocks_below[x][y] + weights[input] - weights[PLANE + input];
-        }
-        Self { holes_below, blocks_below, board: Board::default(), heights: [0; 16], sum: 0 }
-    }
-
-    #[inline(always)]
-    fn of(&self, board: &Board) -> i32 {
-        let mut sum = i64::from(self.sum);
-        for (x, (&column, known)) in board.columns.iter().zip(self.board.columns).enumerate() {
-            let (holes, blocks) = (&self.holes_below[x], &self.blocks_below[x]);
-            sum += i64::from(
-                holes[board.height(x) as usize % 32] - holes[self.heights[x] as usize % 32],
-            );
-            for y in set_bits((column ^ known).into()).map(|y| y.min(ROWS)) {
-                let weight = i64::from(blocks[y + 1] - blocks[y]);
-                sum += if column >> y & 1 == 1 { weight } else { -weight };
-            }
-        }
-        sum as i32
-    }
-
-    /// For a placement that clears no row. A piece's cells in one column always touch.
-    #[inline(always)]
-    fn after(&self, placement: Placement) -> i32 {
-        let mut sum = self.sum;
-        for (x, cells) in placement.columns() {
-            let (holes, blocks, height) =
-                (&self.holes_below[x % 16], &self.blocks_below[x % 16], self.heights[x % 16]);
-            let top = u32::BITS - cells.leading_zeros();
-            let at = |totals: &[i32; 32], y: u32| totals[y as usize % 32];
-            // With no cells, both ends are 32, or 0 modulo 32.
-            let blocks = at(blocks, top) - at(blocks, cells.trailing_zeros());
-            sum = sum.wrapping_add(blocks + at(holes, height.max(top)) - at(holes, height));
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn move_to(&mut self, board: Board) {
-        (self.sum, self.board) = (self.of(&board), board);
-        (0..WIDTH).for_each(|x| self.heights[x] = board.height(x));
-    }
-}
-
 impl<S: Simd> Sparse<S> {
     #[simd]
     pub fn new(simd: S, network: &Network, lit: f32) -> Self {
         let mut rest = network.clone();
-        let mut weights = [0; 2 * PLANE];
         let output = rest.layers.last_mut().expect("a checked network has an output");
+        let direct = DirectSum::new(output);
         for (&source, weight) in output.sources.iter().zip(&mut output.weights) {
-            if let Some(slot) = weights.get_mut(source as usize) {
-                let sign = Cell::of_input(source as usize).sign();
-                *slot = (std::mem::take(weight) * sign * GRID).round_ties_even() as i32;
-            }
+            *weight = if (source as usize) < 2 * PLANE { 0.0 } else { *weight };
         }
         let graph = Graph::new(simd, &rest);
         let mut read: Vec<_> = graph.sources().filter(|&node| node < 2 * PLANE).collect();
@@ -114,7 +48,7 @@ impl<S: Simd> Sparse<S> {
         };
         let (read, words) =
             (read.into_iter().map(reading).collect(), [[S::u32s::splat(simd, 0); TILE]; 2 * WIDTH]);
-        Self { graph, read, words, lit, direct: DirectSum::new(&weights) }
+        Self { graph, read, words, lit, direct }
     }
 
     #[inline(always)]
@@ -132,20 +66,6 @@ impl<S: Simd> Sparse<S> {
             }
         }
     }
-
-    #[inline(always)]
-    fn direct_sums(&self, simd: S, afterstates: &Afterstates<S>) -> S::f32s {
-        let mut sums = S::i32s::splat(simd, 0);
-        let (legal, plain) =
-            (afterstates.legal().to_bitmask(), afterstates.cleared.simd_eq(0).to_bitmask());
-        for lane in set_bits(legal & plain) {
-            sums[lane] = self.direct.after(afterstates.placement(lane));
-        }
-        for lane in set_bits(legal & !plain) {
-            sums[lane] = self.direct.of(&afterstates.board(lane));
-        }
-        sums.to_float()
-    }
 }
 
 impl<S: Simd> Rater<S> for Sparse<S> {
@@ -156,8 +76,10 @@ impl<S: Simd> Rater<S> for Sparse<S> {
             with_tile_length!(afterstates.len(), N => self.read_cells::<N>(simd, afterstates));
             self.graph.run(simd, ratings);
             for (ratings, afterstates) in ratings.iter_mut().zip(afterstates) {
-                *ratings =
-                    self.direct_sums(simd, afterstates).mul_add_precise(self.lit / GRID, *ratings);
+                *ratings = self
+                    .direct
+                    .of_each(simd, afterstates)
+                    .mul_add_precise(self.lit / GRID, *ratings);
             }
         }
     }

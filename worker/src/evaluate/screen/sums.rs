@@ -13,9 +13,9 @@ pub(super) struct Sums<S: Simd> {
     pub scale: f32,
     /// For the known board, biases included.
     pub known: Vec<i32x16<S>>,
-    known_words: [u32; WORDS],
+    pub known_words: [u32; WORDS],
     /// The vector of afterstates being rated.
-    words: [S::u32s; WORDS],
+    pub words: [S::u32s; WORDS],
     /// The cells that one of them lights, and those that it puts out.
     pub lit: Vec<usize>,
     pub dimmed: Vec<usize>,

@@ -5,9 +5,9 @@ use fearless_simd_macros::simd;
 use neatris_shared::kernels::{self, BLOCK, HOLE, Kernels, STRIPS, WALL, WINDOWS};
 use neatris_shared::rules::WIDTH;
 
-use super::{ROWS, WORDS, words};
+use super::{ROWS, WORDS, differing_rows, span, words};
 use crate::evaluate::Rater;
-use crate::game::afterstates::{Afterstates, height, set_bits};
+use crate::game::afterstates::{Afterstates, set_bits};
 
 /// The largest value on the grid. A row's ten add up within the 24 high bits of an entry.
 const FULL_SCALE: f32 = (1 << 19) as f32;
@@ -68,16 +68,6 @@ impl<S: Simd> Windows<S> {
         }
     }
 
-    /// The rows in which each afterstate differs from the known board.
-    #[inline(always)]
-    fn differing_rows(&self, simd: S, words: &[S::u32s; WORDS]) -> S::u32s {
-        let mut rows = S::u32s::splat(simd, 0);
-        for (&word, &known) in words.iter().zip(&self.known) {
-            rows |= word ^ known;
-        }
-        rows
-    }
-
     /// Numbers the windows around these rows, and returns the rows that they are centred on.
     #[inline(always)]
     fn number_windows(
@@ -86,8 +76,8 @@ impl<S: Simd> Windows<S> {
         afterstates: &Afterstates<S>,
         rows: S::u32s,
     ) -> [S::i32s; 2] {
-        let start = (height::<S>(rows & !(rows - 1)) - 2).max(0);
-        let end = (height::<S>(rows) + 1).min(ROWS as i32);
+        let [start, end] = span::<S>(rows);
+        let (start, end) = ((start - 1).max(0), (end + 1).min(ROWS as i32));
         let mut columns = afterstates.columns;
         for column in &mut columns {
             *column = (*column << 1 | 1) >> start.cast_unsigned();
@@ -105,6 +95,22 @@ impl<S: Simd> Windows<S> {
         [start, end]
     }
 
+    /// Each legal afterstate's rating, given the rows in which it differs from the known board.
+    ///
+    /// This and `catch_up` are compiled without vector instructions, or the compiler would choose
+    /// gathers, which take three times as long.
+    #[inline(never)]
+    fn add_up(&self, legal: u64, [starts, ends]: &[S::i32s; 2], totals: &mut S::i32s) {
+        for lane in set_bits(legal) {
+            let (start, end) = (starts[lane] as usize % 32, ends[lane] as usize % 32);
+            let mut total = self.below[ROWS] - self.below[end] + self.below[start];
+            for (y, windows) in (start..end).zip(&self.windows) {
+                total += self.row_value(windows, lane, y);
+            }
+            totals[lane] = total;
+        }
+    }
+
     #[inline(always)]
     fn row_value(&self, windows: &[S::u32s; WIDTH], lane: usize, y: usize) -> i32 {
         let entry =
@@ -114,7 +120,7 @@ impl<S: Simd> Windows<S> {
     }
 
     /// Takes the values of these rows from the first lane.
-    #[inline(always)]
+    #[inline(never)]
     fn catch_up(&mut self, start: usize, end: usize) {
         for (y, windows) in (start..end).zip(&self.windows) {
             self.rows[y % 32] = self.row_value(windows, 0, y);
@@ -135,23 +141,17 @@ impl<S: Simd> Rater<S> for Windows<S> {
             if vector == 0 {
                 let first_lane =
                     S::u32s::from_fn(simd, |lane| if lane == 0 { u32::MAX } else { 0 });
-                last_move = self.differing_rows(simd, &after) & first_lane;
+                last_move = differing_rows::<S>(&after, &self.known) & first_lane;
                 self.known = after.map(|word| word[0]);
             }
-            let rows = afterstates.legal().select(self.differing_rows(simd, &after), last_move);
-            let [starts, ends] = self.number_windows(simd, afterstates, rows);
+            let rows =
+                afterstates.legal().select(differing_rows::<S>(&after, &self.known), last_move);
+            let spans = self.number_windows(simd, afterstates, rows);
             if vector == 0 {
-                self.catch_up(starts[0] as usize, ends[0] as usize);
+                self.catch_up(spans[0][0] as usize, spans[1][0] as usize);
             }
             let mut totals = S::i32s::splat(simd, 0);
-            for lane in set_bits(afterstates.legal().to_bitmask()) {
-                let (start, end) = (starts[lane] as usize % 32, ends[lane] as usize % 32);
-                let mut total = self.below[ROWS] - self.below[end] + self.below[start];
-                for (y, windows) in (start..end).zip(&self.windows) {
-                    total += self.row_value(windows, lane, y);
-                }
-                totals[lane] = total;
-            }
+            self.add_up(afterstates.legal().to_bitmask(), &spans, &mut totals);
             *ratings = totals.to_float::<S::f32s>() * self.unit;
         }
     }
