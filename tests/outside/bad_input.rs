@@ -47,6 +47,46 @@ fn in_a_study_file() {
 }
 
 #[test]
+fn in_a_substrate_or_a_training_aid() {
+    let lab = Lab::default();
+    let output = "{ name = 'out', from = ['near'] }";
+    let near = |rest: &str| format!("sheets = [{{ name = 'near', {rest} }}, {output}]");
+    for (lines, message) in [
+        (
+            &*near("from = ['block'], size = '2x2'"),
+            "`near`: no earlier sheet is called `block`; did you mean `blocks`?",
+        ),
+        (&near("from = ['blocks']"), "`near`: it needs a `size` or a `window`"),
+        (&near("from = ['blocks'], window = 11"), "a `window` must fit"),
+        (&near("from = ['blocks'], size = '200x200'"), "the limit is 4000000"),
+        (&near("from = ['blocks'], windows = 3"), "did you mean `window`?"),
+        ("hidden_depth = 8\nhidden_width = 8", "`hidden_depth` and `hidden_width`"),
+        ("substrate = 'convolutional'\ninputs = 'features'", "needs `inputs = \"raw\"`"),
+        ("substrate = 'convolutional'\nhidden_depth = 5", "must be from 1 to 4"),
+        ("substrate = 'kernels'\npatterns = ['4x1']", "`patterns` must be a width and height from"),
+        ("substrate = 'kernels'\nencoding = 'neat'", "`substrate` has no effect under NEAT"),
+        ("patterns = ['3x3']", "`patterns` has no effect without"),
+        ("optimiser = 'cmaes'\nencoding = 'hyperneat'", "needs `encoding = \"direct\"`"),
+        ("optimiser = 'cmaes'\ncovariance = 'full'", "this substrate has 80801"),
+        ("population = 5000", "over the limit"),
+        ("piece_weights = { S = 5, Z = 5 }", "must give a weight to each of I, O, Z, S, J, L, T"),
+        ("stages = [{ generation = 5, celing = 9 }]", "did you mean `ceiling`?"),
+        ("stages = [{ generation = 5 }, { generation = 5 }]", "later than the one before"),
+        ("test_rules = { height = 30 }", "`height` must be a whole number from 4 to 20"),
+        ("start_from = 'bcts'", "`start_from`: bcts: it takes `thiery` inputs, not `raw`"),
+        ("start_from = 'neat-raw'", "its network is not of this condition's substrate"),
+        ("start_from = 'lost.json'", "`lost.json` is neither a file nor a built-in player"),
+    ] {
+        lab.write(
+            "mine.toml",
+            format!("encoding = 'direct'\ninputs = 'raw'\n[conditions.first]\n{lines}"),
+        );
+        lab.run("run mine.toml --out study").failed_with(&["[conditions.first]", message]);
+        assert!(!lab.path("study").exists(), "{lines}");
+    }
+}
+
+#[test]
 fn on_the_command_line() {
     let lab = Lab::default();
     for (arguments, message) in [

@@ -7,8 +7,10 @@ mod docs;
 mod faults;
 mod joining;
 mod messages;
+mod methods;
 mod same_bytes;
 mod storage;
+mod training_aids;
 
 use std::sync::LazyLock;
 

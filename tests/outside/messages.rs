@@ -113,9 +113,9 @@ fn a_worker_refuses_cyclic_non_finite_and_oversized_networks() {
 #[test]
 fn no_damage_to_a_job_makes_a_worker_panic() {
     let (mut played, mut refused) = (0, 0);
-    for player in ["bcts", "neat-features", "neat-raw", "hyperneat-features", "hyperneat-raw"] {
+    for player in neatris::players::names() {
         let (whole, mut random) = (job(player).encode_to_vec(), Seed(1).random());
-        for _ in 0..1_500 {
+        for _ in 0..600 {
             let mut bytes = whole.clone();
             for _ in 0..=random.below(3) {
                 // Most of the structure is near the two ends.

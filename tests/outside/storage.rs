@@ -150,6 +150,17 @@ fn another_runs_checkpoint_is_refused() {
 }
 
 #[test]
+fn champions_that_were_kept_but_never_saved_go_when_a_run_ends_before_them() {
+    let lab = Lab::default();
+    interrupt_part_way(&lab);
+    for generation in [30, 40] {
+        lab.write(&format!("study/neat-raw/run-01/champions/generation-00{generation}.json"), "{}");
+    }
+    std::fs::remove_file(lab.path("study/neat-raw/run-01/test.csv")).ok();
+    resumes_undisturbed(&lab);
+}
+
+#[test]
 fn newer_formats_ask_for_an_upgrade() {
     let lab = finished_study();
     let champion = "study/neat-raw/run-00/champion.json";
@@ -171,7 +182,8 @@ fn a_study_stored_in_format_1_opens_and_goes_on() {
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("stored/format-1");
     assert!(lab.command("cp").arg("-R").arg(stored).arg("study").status().unwrap().success());
     assert_eq!(lab.run("status study --json").succeeded().json()["phase"], "finished");
-    for condition in ["neat-features", "neat-raw", "hyperneat-features", "hyperneat-raw"] {
+    let study = neatris::storage::StudyFolder(lab.path("study")).read_study(&[]).unwrap();
+    for condition in study.conditions.iter().map(|condition| &condition.name) {
         lab.run(&format!("eval study/{condition}/run-00/champion.json --games 2")).succeeded();
         lab.run(&format!("eval study/{condition}/run-00/champions/generation-0004.json --games 2"))
             .succeeded();

@@ -11,11 +11,13 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 CONDITIONS = ["neat-features", "neat-raw", "hyperneat-features", "hyperneat-raw"]
+METHODS = ["seeded", "deeper", "hybrid", "convolution", "painted-kernels", "direct-kernels"]
 TOLERANCE = 0.005
 
-SNIPPET = (ROOT / "docs/players.md").read_text().split("```python\n")[1].split("```")[0]
+BLOCKS = (ROOT / "docs/players.md").read_text().split("```python\n")[1:]
+SNIPPETS = [block.split("```")[0] for block in BLOCKS]
 MANUAL = {}
-exec(SNIPPET, MANUAL)  # noqa: S102 - running the manual is the test
+exec("".join(SNIPPETS), MANUAL)  # noqa: S102 - running the manual is the test
 
 
 def rated_afterstates(neatris, player, every):
@@ -32,12 +34,22 @@ def plain_study(neatris, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def other_methods(neatris, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("methods") / "study"
+    neatris("run", ROOT / "tests/every-method.toml", "--out", folder)
+    return folder
+
+
 @pytest.fixture(
-    params=[(name, kind) for name in CONDITIONS for kind in ["paper", "plain"]], ids=str
+    params=[(name, study) for name in CONDITIONS for study in [None, "plain_study"]]
+    + [(name, "other_methods") for name in METHODS]
+    + [("conv-1x1", None)],
+    ids=str,
 )
-def player(request, plain_study):
-    name, arithmetic = request.param
-    return name if arithmetic == "paper" else plain_study / name / "run-00/champion.json"
+def player(request):
+    name, study = request.param
+    return request.getfixturevalue(study) / name / "run-00/champion.json" if study else name
 
 
 def test_onnxruntime_gives_the_engines_ratings(neatris, player, tmp_path):
@@ -54,13 +66,14 @@ def test_onnxruntime_gives_the_engines_ratings(neatris, player, tmp_path):
 
 
 def test_twenty_lines_of_numpy_give_the_engines_ratings(neatris, player, tmp_path):
-    assert len(SNIPPET.splitlines()) <= 20
+    assert len(SNIPPETS[0].splitlines()) <= 20
     if isinstance(player, str):
         neatris("export", player, "--json", tmp_path / "champion.json")
         player = tmp_path / "champion.json"
     champion = json.loads(player.read_text())
     afterstates = rated_afterstates(neatris, player, every=400)
-    ratings = [MANUAL["rating"](champion, after["board"]) for after in afterstates]
+    rating = MANUAL["kernels_rating" if "kernels" in champion["network"] else "rating"]
+    ratings = [rating(champion, after["board"]) for after in afterstates]
     assert len(ratings) > 100
     np.testing.assert_allclose(
         ratings, [after["rating"] for after in afterstates], rtol=0, atol=TOLERANCE

@@ -14,6 +14,7 @@ use tracing::info;
 use super::credentials::CredentialOptions;
 use super::summary;
 use crate::launch::plan::Plan;
+use crate::launch::start::Start;
 use crate::launch::{self, Outcome};
 use crate::monitor::{Monitor, http};
 use crate::pool::Pool;
@@ -140,6 +141,7 @@ impl Options {
         if self.listen.is_some() {
             self.credentials.expect_outside(&folder.0)?;
         }
+        let starts = Start::of_each(study, folder)?;
         let expect_room = || {
             if may_resume && folder.manifest_file().exists() {
                 Ok(())
@@ -152,7 +154,7 @@ impl Options {
         let _lock = folder.lock()?;
         expect_room()?;
 
-        let plan = Plan::new(study, folder, &self.only)?;
+        let plan = Plan::new(study, folder, starts, &self.only)?;
         let unfinished = plan.runs.iter().filter(|run| !run.finished).count();
         let pool = Pool::start(plan.probes.clone(), self.send_weights)?;
         if unfinished == 0 {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 /// Where ranks say nothing, the step size and the variances drift. These keep them finite.
 const STEP_SIZES: [f64; 2] = [1e-50, 1e50];
 const MIN_VARIANCE: f64 = 1e-100;
+const MAX_VARIANCE: f64 = 1e100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cmaes {
@@ -185,7 +186,9 @@ impl Band {
         for column in 0..self.size {
             let range = self.column(column);
             let values = &mut self.values[range];
-            values.iter_mut().for_each(|value| *value *= kept);
+            values
+                .iter_mut()
+                .for_each(|value| *value = (*value * kept).clamp(-MAX_VARIANCE, MAX_VARIANCE));
             vectors.iter().for_each(|&(weight, vector)| {
                 add(values, weight * vector[column], &vector[column..])
             });

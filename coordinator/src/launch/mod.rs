@@ -6,6 +6,7 @@ mod mismatch;
 pub mod plan;
 mod run;
 pub mod signature;
+pub mod start;
 
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};

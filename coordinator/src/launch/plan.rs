@@ -2,20 +2,19 @@
 //! finished results, and writes nothing.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use neatris_shared::Seed;
 use tracing::warn;
 
 use super::signature;
+use super::start::Start;
 use crate::evolution::{Encoding, Individual};
-use crate::players;
 use crate::pool::Probe;
 use crate::storage::folder::run_name;
 use crate::storage::manifest::Recipe;
-use crate::storage::{Champion, Manifest, RunFolder, StudyFolder, files};
+use crate::storage::{Manifest, RunFolder, StudyFolder, files};
 use crate::study::{Condition, Settings, Study};
 
 pub struct Plan {
@@ -25,8 +24,8 @@ pub struct Plan {
     /// The conditions that were not chosen, and have yet to finish.
     pub left_for_later: Vec<String>,
     pub probes: Vec<Probe>,
-    /// The champions that conditions start from, and where the folder is to keep them.
-    starts: Vec<(PathBuf, Champion)>,
+    /// By condition.
+    starts: Vec<Option<Start>>,
 }
 
 pub struct PlannedRun {
@@ -50,22 +49,20 @@ impl PlannedRun {
 
 impl Plan {
     /// With `only` empty, every condition is chosen.
-    pub fn new(study: &Study, folder: &StudyFolder, only: &[String]) -> Result<Self> {
+    pub fn new(
+        study: &Study,
+        folder: &StudyFolder,
+        starts: Vec<Option<Start>>,
+        only: &[String],
+    ) -> Result<Self> {
         only.iter().try_for_each(|name| study.condition(name).map(drop))?;
         let chosen = |condition: &Condition| only.is_empty() || only.contains(&condition.name);
         let (mut recipes, mut probes) = (BTreeMap::new(), Vec::new());
-        let (mut starts, mut prepared) = (Vec::new(), Vec::new());
-        for condition in &study.conditions {
-            let encoding = Encoding::new(&condition.settings)?;
-            let start = open_start(folder, condition, &encoding)
-                .with_context(|| format!("[conditions.{}]: `start_from`", condition.name))?;
-            let (champion, start) = start.unzip();
-            starts.extend(champion.map(|champion| (folder.start_file(condition), champion)));
+        let mut prepared = Vec::new();
+        for (condition, start) in study.conditions.iter().zip(&starts) {
+            let start = start.as_ref().map(|start| start.individual.clone());
             let signature = signature::of(condition, start.clone())?;
-            prepared.extend(
-                chosen(condition)
-                    .then(|| (condition, start, encoding.direct_weights().unwrap_or(0))),
-            );
+            prepared.extend(chosen(condition).then_some((condition, start)));
             let recipe = Recipe {
                 signature: format!("{:016x}", signature.hash),
                 settings: condition.settings.to_table(),
@@ -89,7 +86,8 @@ impl Plan {
         }
 
         let mut runs = Vec::new();
-        for (condition, start, direct_weights) in prepared {
+        for (condition, start) in prepared {
+            let direct_weights = Encoding::new(&condition.settings)?.direct_weights().unwrap_or(0);
             let condition = Arc::new(condition.clone());
             for number in 0..condition.settings.runs {
                 let (seed, folder) =
@@ -124,27 +122,9 @@ impl Plan {
     /// The manifest goes first: it is what marks the folder as ours.
     pub fn record(&self, study: &Study, folder: &StudyFolder) -> Result<()> {
         self.manifest.write(&folder.manifest_file())?;
-        for (path, champion) in self.starts.iter().filter(|(path, _)| !path.exists()) {
-            champion.write(path)?;
-        }
+        self.starts.iter().flatten().try_for_each(Start::keep)?;
         files::replace(&folder.study_file(), study.to_toml().as_bytes())
     }
-}
-
-/// Once the folder has a copy of the champion, the original is no longer needed.
-fn open_start(
-    folder: &StudyFolder,
-    condition: &Condition,
-    encoding: &Encoding,
-) -> Result<Option<(Champion, Individual)>> {
-    let (named, copy) = (&condition.settings.start_from, folder.start_file(condition));
-    if named.is_empty() {
-        return Ok(None);
-    }
-    let champion =
-        if copy.exists() { Champion::read(&copy) } else { players::open(named.as_ref()) }?;
-    let individual = champion.individual(encoding).with_context(|| named.clone())?;
-    Ok(Some((champion, individual)))
 }
 
 /// The training best of each generation that a run has saved, and whether it has finished.

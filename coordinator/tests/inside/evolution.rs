@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use neatris::evolution::mutation::{
     Mutator, add_link, change_function, perturb_weights, split_link,
 };
-use neatris::evolution::{Encoding, Genome, Objectives, Population, crossover};
+use neatris::evolution::{Encoding, Genome, Individual, Objectives, Population, crossover};
 use neatris::study::{EncodingKind, Settings};
 use neatris_shared::{Arithmetic, Phenotype, Seed};
 
@@ -16,7 +16,7 @@ fn first(settings: &Settings) -> Population {
 }
 
 /// Selection is at random, so that genomes grow freely.
-fn drift(
+pub fn drift(
     settings: &Settings,
     generations: u64,
     mut inspect: impl FnMut(&Population),
@@ -24,7 +24,7 @@ fn drift(
     let (mut parents, mut random) = (first(settings), Seed(2).random());
     for generation in 0..generations {
         let scores: Vec<Objectives> =
-            (0..2 * settings.population).map(|_| [random.unit(), random.unit()]).collect();
+            (0..2 * settings.population).map(|_| vec![random.unit(), random.unit()]).collect();
         let children =
             parents.breed(&scores[..settings.population], settings, Seed(generation).random());
         inspect(&children);
@@ -34,7 +34,7 @@ fn drift(
 }
 
 /// Within four standard errors.
-fn assert_rate(what: &str, hits: usize, tries: usize, rate: f64) {
+pub fn assert_rate(what: &str, hits: usize, tries: usize, rate: f64) {
     let (measured, error) =
         (hits as f64 / tries as f64, (rate * (1.0 - rate) / tries as f64).sqrt());
     assert!((measured - rate).abs() < 4.0 * error, "{what}: {measured}, not {rate}");
@@ -64,7 +64,7 @@ fn genomes_stay_sound_through_a_long_run_of_operators() {
                     assert!(genome.neurons.iter().all(
                         |neuron| neuron.function.is_some() == (kind == EncodingKind::Hyperneat)
                     ));
-                    encoding.player(genome).phenotype.check().unwrap();
+                    encoding.player(&Individual::Graph(genome.clone())).phenotype.check().unwrap();
                 }
             });
         assert!(last.members[0].hidden().len() > 40, "the genomes hardly grew");
@@ -186,7 +186,7 @@ fn without_mutation(population: usize) -> Settings {
 fn two_thirds_of_children_are_crossed() {
     let settings = without_mutation(3_000);
     let parents = first(&settings);
-    let children = parents.breed(&[[0.0; 2]; 3_000], &settings, Seed(5).random());
+    let children = parents.breed(&vec![vec![0.0; 2]; 3_000], &settings, Seed(5).random());
     let crossed = children.members.iter().filter(|child| !parents.members.contains(child)).count();
     assert_rate("crossed", crossed, 3_000, 2.0 / 3.0);
 }
@@ -195,7 +195,7 @@ fn two_thirds_of_children_are_crossed() {
 fn a_binary_tournament_picks_the_better_half_three_times_in_four() {
     let settings = Settings { crossover_rate: 0.0, ..without_mutation(3_000) };
     let parents = first(&settings);
-    let scores: Vec<_> = (0..3_000).map(|score| [f64::from(score); 2]).collect();
+    let scores: Vec<_> = (0..3_000).map(|score| vec![f64::from(score); 2]).collect();
     let children = parents.breed(&scores, &settings, Seed(6).random());
     let from_the_better =
         children.members.iter().filter(|child| parents.members[1_500..].contains(child)).count();
@@ -206,8 +206,8 @@ fn a_binary_tournament_picks_the_better_half_three_times_in_four() {
 fn the_best_of_parents_and_children_survive() {
     let settings = Settings { population: 2, weight_rate: 1.0, ..Settings::default() };
     let parents = first(&settings);
-    let children = parents.breed(&[[0.0; 2]; 2], &settings, Seed(7).random());
-    let survivors = parents.survivors(&children, &[[1.0, 1.0], [5.0, 5.0], [9.0, 9.0], [2.0, 2.0]]);
+    let children = parents.breed(&vec![vec![0.0; 2]; 2], &settings, Seed(7).random());
+    let survivors = parents.survivors(&children, &[1.0, 5.0, 9.0, 2.0].map(|both| vec![both; 2]));
     assert_eq!(survivors.members, [children.members[0].clone(), parents.members[1].clone()]);
 }
 
@@ -222,7 +222,7 @@ fn a_direct_phenotype_computes_what_its_genome_does() {
     let settings = Settings { arithmetic: Arithmetic::Paper, ..settings(EncodingKind::Neat) };
     for genome in drift(&settings, 150, |_| ()).members {
         let Phenotype::Listed(network) =
-            Encoding::new(&settings).unwrap().player(&genome).phenotype
+            Encoding::new(&settings).unwrap().player(&Individual::Graph(genome.clone())).phenotype
         else {
             panic!()
         };
