@@ -41,6 +41,14 @@ impl Cmaes {
         }
     }
 
+    /// Makes the search go along each of these directions, independently, in place of the axes.
+    pub fn aim(&mut self, directions: &[Vec<f64>]) {
+        self.covariance.blend(
+            0.0,
+            &directions.iter().map(|direction| (1.0, &direction[..])).collect::<Vec<_>>(),
+        );
+    }
+
     /// `count` must be at least 2.
     pub fn sample(&mut self, count: usize, random: &mut Random) -> Vec<Vec<f64>> {
         let factor = self.covariance.cholesky();

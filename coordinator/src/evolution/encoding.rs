@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use neatris_shared::{Arithmetic, Expanded, Phenotype, Player, cppn};
+use neatris_shared::{Arithmetic, Phenotype, Player, cppn};
 use neatris_worker::inputs::{self, Description};
 
 use super::{Genome, Template, Weights, phenotype};
@@ -77,6 +77,11 @@ impl Encoding {
         }
     }
 
+    /// The rough middle and spread of each input, if they are far from [0, 1].
+    pub(super) fn typical_inputs(&self) -> &'static [[f32; 2]] {
+        self.inputs.typical
+    }
+
     /// Its genome's hidden neurons and links.
     pub fn size(&self, individual: &Individual) -> (usize, usize) {
         match individual {
@@ -109,18 +114,8 @@ impl Encoding {
             );
             return Ok(Individual::Graph(genome.clone()));
         }
-        let level = self.fixed().level();
-        let saved = player.phenotype.expanded(level);
-        let mut weights = match &saved {
-            Expanded::Network(network) => network.parameters(),
-            Expanded::Kernels(_) => weights.context("it has no `weights`")?.0.clone(),
-        };
-        // Kernels that it lacks start at zero, and so change nothing.
-        weights.resize(self.fixed().weights(), 0.0);
-        ensure!(
-            self.fixed().filled(&weights).expanded(level) == saved,
-            "its network is not of this condition's substrate"
-        );
+        let weights = self.fixed().holding(&player.phenotype, weights);
+        let weights = weights.context("its network is not of this condition's substrate")?;
         Ok(Individual::Weights(Arc::new(Weights(weights))))
     }
 }

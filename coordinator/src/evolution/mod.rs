@@ -12,6 +12,7 @@ pub mod nsga2;
 mod phenotype;
 mod population;
 mod search;
+mod standardise;
 mod template;
 mod weights;
 

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::cmaes::Cmaes;
 use super::nsga2::best_first;
-use super::{Encoding, Genome, Heritable, Individual, Objectives, Population, Weights};
+use super::{
+    Encoding, Genome, Heritable, Individual, Objectives, Population, Template, Weights, standardise,
+};
 use crate::study::{EncodingKind, OptimiserKind, Settings};
 
 /// A generation is one round or more of asking and telling. The first round's individuals are the
@@ -55,11 +57,19 @@ impl Search {
                 let known =
                     |start| encoding.weights(start).0.iter().map(|&weight| weight.into()).collect();
                 let mean = start.map_or(vec![0.0; count], known);
-                Self::Cmaes(Cmaes::new(
-                    mean,
-                    settings.weight_sigma,
-                    settings.covariance.is_diagonal(count),
-                ))
+                let diagonal = settings.covariance.is_diagonal(count);
+                let mut cmaes = Cmaes::new(mean, settings.weight_sigma, diagonal);
+                if let Some(named) = encoding.template().and_then(Template::substrate)
+                    && !diagonal
+                    && !encoding.typical_inputs().is_empty()
+                {
+                    standardise::prepare(
+                        &mut cmaes,
+                        &named.substrate.blank(),
+                        encoding.typical_inputs(),
+                    );
+                }
+                Self::Cmaes(cmaes)
             }
             (_, Some(Individual::Weights(start))) => {
                 Self::Weights(Population::around(&**start, 0, settings, random).into())

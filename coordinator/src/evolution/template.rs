@@ -5,9 +5,10 @@ use fearless_simd::Level;
 use neatris_shared::cppn::Cppn;
 use neatris_shared::generated::Generated;
 use neatris_shared::substrate::{Connection, Substrate};
-use neatris_shared::{Network, Phenotype, simd};
+use neatris_shared::{Expanded, Network, Phenotype, simd};
 use neatris_worker::inputs::Description;
 
+use super::Weights;
 use super::kernels::KernelPlan;
 use crate::study::{Expression, Settings, SubstrateKind, sheets};
 
@@ -42,10 +43,6 @@ impl Template {
             Shape::Sheets { blank: named.substrate.blank(), named }
         };
         Ok(Self { shape, level: simd::chosen()?.1 })
-    }
-
-    pub(super) fn level(&self) -> Level {
-        self.level
     }
 
     pub fn substrate(&self) -> Option<&NamedSubstrate> {
@@ -85,6 +82,34 @@ impl Template {
                 Phenotype::Kernels(Box::new(plan.tabulate(self.level, weights)))
             }
         }
+    }
+
+    /// The weights of a saved player, if it fits. Kernels that it lacks, and the hidden neurons of
+    /// a substrate around a linear network, are zero and so change nothing.
+    pub(super) fn holding(
+        &self,
+        saved: &Phenotype,
+        of_kernels: Option<&Weights>,
+    ) -> Option<Vec<f32>> {
+        let saved = saved.expanded(self.level);
+        let mut weights = match (&saved, &self.shape) {
+            (Expanded::Network(linear), Shape::Sheets { blank, .. })
+                if linear.layers.len() == 1 =>
+            {
+                let mut network = blank.clone();
+                let output = network.layers.last_mut()?;
+                for (source, weight) in linear.layers[0].links_into(0) {
+                    output.weights
+                        [output.sources.iter().position(|&own| own as usize == source)?] = weight;
+                }
+                output.biases.clone_from(&linear.layers[0].biases);
+                return Some(network.parameters());
+            }
+            (Expanded::Network(network), _) => network.parameters(),
+            (Expanded::Kernels(_), _) => of_kernels?.0.clone(),
+        };
+        weights.resize(self.weights(), 0.0);
+        (self.filled(&weights).expanded(self.level) == saved).then_some(weights)
     }
 
     /// The weights that make `filled` the same player as `painted`.

@@ -14,6 +14,9 @@ pub const ALL: &[(&str, &str)] = &[
     ("deeper", include_str!("../../presets/deeper.toml")),
     ("hybrid", include_str!("../../presets/hybrid.toml")),
     ("convolution", include_str!("../../presets/convolution.toml")),
+    ("raw-record", include_str!("../../presets/raw-record.toml")),
+    ("features-record", include_str!("../../presets/features-record.toml")),
+    ("sz-record", include_str!("../../presets/sz-record.toml")),
 ];
 
 pub fn text(name: &str) -> Option<&'static str> {

@@ -28,6 +28,7 @@ impl Measure for Features {
         ],
         hidden: Sheet::line(31),
         rates_moves: false,
+        typical: &[],
     };
     const WITHIN_UNIT: bool = true;
 

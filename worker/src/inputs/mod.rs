@@ -43,6 +43,8 @@ pub struct Description {
     pub hidden: Sheet,
     /// Whether the inputs describe the placement as well as its afterstate.
     pub rates_moves: bool,
+    /// For inputs that are far from [0, 1]: the rough middle and spread of each, in play.
+    pub typical: &'static [[f32; 2]],
 }
 
 impl Description {

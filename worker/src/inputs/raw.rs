@@ -18,6 +18,7 @@ impl InputSet for Raw {
         sheets: &[("blocks", SCREEN), ("holes", SCREEN)],
         hidden: SCREEN,
         rates_moves: false,
+        typical: &[],
     };
 
     fn rater<S: Simd>(simd: S, network: &Network, arithmetic: Arithmetic) -> Box<dyn Rater<S>> {

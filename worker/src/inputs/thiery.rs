@@ -19,6 +19,17 @@ impl Measure for Thiery {
         sheets: &[("features", Sheet::line(9))],
         hidden: Sheet::line(9),
         rates_moves: true,
+        typical: &[
+            [4.0, 2.0],
+            [0.0, 2.0],
+            [26.0, 5.0],
+            [13.0, 3.0],
+            [2.0, 2.0],
+            [3.0, 3.0],
+            [2.0, 3.0],
+            [2.0, 1.5],
+            [3.0, 1.0],
+        ],
     };
 
     #[inline(always)]
