@@ -74,7 +74,16 @@ fn in_a_substrate_or_a_training_aid() {
         ("stages = [{ generation = 5 }, { generation = 5 }]", "later than the one before"),
         ("test_rules = { height = 30 }", "`height` must be a whole number from 4 to 20"),
         ("start_from = 'bcts'", "`start_from`: bcts: it takes `thiery` inputs, not `raw`"),
-        ("start_from = 'neat-raw'", "its network is not of this condition's substrate"),
+        ("start_from = 'hyperneat-raw'", "it has another `arithmetic`"),
+        (
+            "start_from = 'neat-raw'\narithmetic = 'paper'",
+            "its network is not of this condition's substrate",
+        ),
+        (
+            "start_from = 'hyperneat-raw'\narithmetic = 'paper'\nencoding = 'hybrid'\nsubstrate = 'convolutional'",
+            "its genome makes another network",
+        ),
+        ("expression = 'leo'", "`expression` has no effect on a direct genome"),
         ("start_from = 'lost.json'", "`lost.json` is neither a file nor a built-in player"),
     ] {
         lab.write(

@@ -57,9 +57,20 @@ fn every_setting_is_in_the_manual_with_its_default() {
 #[test]
 fn the_manuals_example_conditions_run() {
     let lab = Lab::default();
-    for (name, page) in [("own", include_str!("../../docs/substrates.md")), ("aided", include_str!("../../docs/training.md"))] {
-        lab.write("mine.toml", page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
-        let table = lab.run(&format!("run mine.toml --out {name} --set runs=1 --set generations=1 --set population=4")).succeeded().stdout;
+    for (name, page) in [
+        ("own", include_str!("../../docs/substrates.md")),
+        ("aided", include_str!("../../docs/training.md")),
+    ] {
+        lab.write(
+            "mine.toml",
+            page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap(),
+        );
+        let table = lab
+            .run(&format!(
+                "run mine.toml --out {name} --set runs=1 --set generations=1 --set population=4"
+            ))
+            .succeeded()
+            .stdout;
         assert!(table.contains("1/1"), "{table}");
     }
 }

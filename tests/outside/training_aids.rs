@@ -90,7 +90,7 @@ fn a_study_keeps_its_own_copy_of_the_champion_that_it_starts_from() {
     let lab = Lab::default();
     lab.run("export neat-features --json first.json").succeeded();
     let study = "runs = 1\npopulation = 4\nstep_cap = 2000\ntest_games = 1\n\
-                 [conditions.one]\nencoding = 'neat'\ninputs = 'features'\nstart_from = 'first.json'";
+                 [conditions.one]\nencoding = 'neat'\ninputs = 'features'\narithmetic = 'paper'\nstart_from = 'first.json'";
     lab.write("mine.toml", study);
     lab.run("run mine.toml --out straight --set generations=3").succeeded();
     lab.run("run mine.toml --out study --set generations=1").succeeded();

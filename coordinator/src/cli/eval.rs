@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use neatris_shared::rules::MAX_STEP_CAP;
 use neatris_shared::{GameResult, Rules, Seed};
 use neatris_worker::process::{self, MAX_THREADS};
 use serde::Serialize;
@@ -11,6 +12,7 @@ use super::player::PlayerOptions;
 use crate::pool::{Pool, Purpose};
 use crate::statistics::{mean, mean_interval};
 use crate::storage::files;
+use crate::study::unusual_rules;
 use crate::text;
 
 /// Games vary so much in length that each thread needs many jobs to finish with the others.
@@ -99,13 +101,18 @@ impl Scores {
             }
             None => text::number(mean),
         };
+        let cap = match self.rules.step_cap {
+            MAX_STEP_CAP => "no step cap".into(),
+            steps => format!("at {} steps", text::count(steps)),
+        };
+        let rules = unusual_rules(self.rules).join(" ");
+        let rules = if rules.is_empty() { rules } else { format!(" ({rules})") };
         format!(
-            "games       {}\nmean score  {}\nmean lines  {}\ncapped      {} (at {} steps)\npieces      {} ({} a second)\n",
+            "games       {}{rules}\nmean score  {}\nmean lines  {}\ncapped      {} ({cap})\npieces      {} ({} a second)\n",
             text::count(self.games as u64),
             with_interval(self.mean_score, self.score_interval),
             with_interval(self.mean_lines, self.lines_interval),
             text::count(self.capped as u64),
-            text::count(self.rules.step_cap),
             text::count(self.pieces),
             text::count((self.pieces as f64 / self.seconds) as u64),
         )

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use neatris_shared::{Arithmetic, Phenotype, Player, cppn};
+use neatris_shared::{Arithmetic, Phenotype, Player, cppn, simd};
 use neatris_worker::inputs::{self, Description};
 
 use super::{Genome, Template, Weights, phenotype};
@@ -103,19 +103,27 @@ impl Encoding {
             player.inputs,
             self.inputs.name
         );
-        if self.kind != EncodingKind::Direct {
-            let genome = genome
-                .context("it has no NEAT genome or CPPN, so it needs `encoding = \"direct\"`")?;
-            let is_cppn = self.template.is_some();
-            ensure!(
-                (genome.inputs, genome.outputs) == self.genome_shape()
-                    && genome.neurons.iter().all(|neuron| neuron.function.is_some() == is_cppn),
-                "its genome is of another encoding or substrate"
-            );
-            return Ok(Individual::Graph(genome.clone()));
+        ensure!(
+            player.arithmetic == self.arithmetic,
+            "it has another `arithmetic`, so it would not play the same"
+        );
+        if self.kind == EncodingKind::Direct {
+            let weights = self.fixed().holding(&player.phenotype, weights).context(
+                "its network is not of this condition's substrate, nor one that this only adds to at the end",
+            )?;
+            return Ok(Individual::Weights(Arc::new(Weights(weights))));
         }
-        let weights = self.fixed().holding(&player.phenotype, weights);
-        let weights = weights.context("its network is not of this condition's substrate")?;
-        Ok(Individual::Weights(Arc::new(Weights(weights))))
+        let genome =
+            genome.context("it has no NEAT genome or CPPN, so it needs `encoding = \"direct\"`")?;
+        let (is_cppn, individual) = (self.template.is_some(), Individual::Graph(genome.clone()));
+        let level = simd::chosen()?.1;
+        ensure!(
+            (genome.inputs, genome.outputs) == self.genome_shape()
+                && genome.neurons.iter().all(|neuron| neuron.function.is_some() == is_cppn)
+                && self.player(&individual).phenotype.expanded(level)
+                    == player.phenotype.expanded(level),
+            "its genome makes another network under this condition's encoding and substrate"
+        );
+        Ok(individual)
     }
 }

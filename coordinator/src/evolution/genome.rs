@@ -119,6 +119,10 @@ impl Genome {
             "`neurons` must be the outputs, then the hidden neurons, in order of id"
         );
         ensure!(
+            self.neurons.iter().all(|neuron| neuron.id <= NodeId::MAX / 2),
+            "`neurons` has an id too high to leave room for more"
+        );
+        ensure!(
             self.links.is_sorted_by(|a, b| a.key() < b.key()),
             "`links` must be in order, with no repeats"
         );

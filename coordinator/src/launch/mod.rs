@@ -28,8 +28,6 @@ use crate::study::Study;
 
 /// Runs start only while the live ones have fewer parents than this, which bounds memory.
 const LIVE_PARENTS: usize = 10_000;
-/// A direct genome counts as one more parent for each this many weights.
-const WEIGHTS_PER_PARENT: usize = 1_500;
 /// But a second run is always let in, to keep the workers busy while the first breeds.
 const MIN_LIVE_RUNS: usize = 2;
 
@@ -126,10 +124,7 @@ struct Runs<'a> {
 
 impl Runs<'_> {
     async fn drive_all(&mut self) -> Result<()> {
-        let parents = |index: usize| {
-            let run = &self.plan.runs[index];
-            run.condition.settings.population * (1 + run.direct_weights / WEIGHTS_PER_PARENT)
-        };
+        let parents = |index: usize| self.plan.runs[index].bulk;
         let mut waiting =
             (0..self.plan.runs.len()).filter(|&index| !self.plan.runs[index].finished).peekable();
         let mut live_parents = 0;

@@ -15,7 +15,7 @@ use crate::pool::Probe;
 use crate::storage::folder::run_name;
 use crate::storage::manifest::Recipe;
 use crate::storage::{Manifest, RunFolder, StudyFolder, files};
-use crate::study::{Condition, Settings, Study};
+use crate::study::{Condition, OptimiserKind, Settings, Study};
 
 pub struct Plan {
     pub manifest: Manifest,
@@ -34,8 +34,8 @@ pub struct PlannedRun {
     pub seed: Seed,
     pub folder: RunFolder,
     pub start: Option<Individual>,
-    /// In each genome, or 0 if its genomes are all graphs.
-    pub direct_weights: usize,
+    /// The memory that it takes, in parents of the usual size.
+    pub bulk: usize,
     /// The training best of each generation that it has saved.
     pub best_scores: Vec<f64>,
     pub finished: bool,
@@ -87,7 +87,7 @@ impl Plan {
 
         let mut runs = Vec::new();
         for (condition, start) in prepared {
-            let direct_weights = Encoding::new(&condition.settings)?.direct_weights().unwrap_or(0);
+            let bulk = bulk(&condition.settings)?;
             let condition = Arc::new(condition.clone());
             for number in 0..condition.settings.runs {
                 let (seed, folder) =
@@ -101,7 +101,7 @@ impl Plan {
                     seed,
                     folder,
                     start,
-                    direct_weights,
+                    bulk,
                     best_scores,
                     finished,
                 });
@@ -125,6 +125,15 @@ impl Plan {
         self.starts.iter().flatten().try_for_each(Start::keep)?;
         files::replace(&folder.study_file(), study.to_toml().as_bytes())
     }
+}
+
+fn bulk(settings: &Settings) -> Result<usize> {
+    const WEIGHTS_PER_PARENT: usize = 1_500;
+    let weights = Encoding::new(settings)?.direct_weights().unwrap_or(0);
+    let is_full =
+        settings.optimiser == OptimiserKind::Cmaes && !settings.covariance.is_diagonal(weights);
+    let covariance = if is_full { 2 * weights * weights } else { 0 };
+    Ok(settings.population + (settings.population * weights + covariance) / WEIGHTS_PER_PARENT)
 }
 
 /// The training best of each generation that a run has saved, and whether it has finished.

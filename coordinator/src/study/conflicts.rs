@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use neatris_shared::Arithmetic;
 
-use super::{EncodingKind, OptimiserKind, Settings, SubstrateKind};
+use super::{EncodingKind, Objective, OptimiserKind, Settings, SubstrateKind};
 use crate::evolution::Encoding;
 
 const MAX_GAMES_PER_GENERATION: usize = 10_000_000;
@@ -53,8 +53,15 @@ fn check_substrate(settings: &Settings) -> Result<()> {
         None => Ok(()),
     };
     if settings.encoding == EncodingKind::Neat {
-        let keys = [&["substrate", "sheets"][..], &SHEET_KEYS].concat();
+        let keys = [&["substrate", "sheets", "expression"][..], &SHEET_KEYS].concat();
         unused(&keys, "under NEAT, which grows its own networks")?;
+    }
+    if settings.encoding == EncodingKind::Direct {
+        unused(&["mutations", "expression"], "on a direct genome, which is only weights")?;
+        ensure!(
+            !settings.objectives.contains(&Objective::FewerLinks),
+            "`objectives` has \"fewer_links\", but a direct genome's links never change"
+        );
     }
     if !settings.sheets.is_empty() {
         unused(&[&["substrate"][..], &SHEET_KEYS].concat(), "beside `sheets`")?;

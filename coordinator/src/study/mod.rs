@@ -17,7 +17,7 @@ use neatris_shared::{Seed, suggest};
 
 pub use choices::{Covariance, EncodingKind, Expression, Objective, OptimiserKind, SubstrateKind};
 pub use file::{Override, check_name};
-pub use rules::RULE_KEYS;
+pub use rules::{RULE_KEYS, unusual_rules};
 pub use settings::{KEYS, Settings};
 pub use sheets::Size;
 

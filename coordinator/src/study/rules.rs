@@ -49,6 +49,15 @@ impl Settings {
     }
 }
 
+/// Those that are not the paper's, as `--set` takes them. The step cap is left out.
+pub fn unusual_rules(rules: Rules) -> Vec<String> {
+    let mut settings = Settings::default();
+    let usual = settings.to_table();
+    settings.set_rules(Rules { step_cap: settings.step_cap, ..rules });
+    let changed = settings.to_table().into_iter().filter(|(key, value)| usual[key] != *value);
+    changed.map(|(key, value)| format!("{key}={}", plain(&value).replace(' ', ""))).collect()
+}
+
 fn start(stage: &Table) -> Option<i64> {
     stage.get("generation")?.as_integer()
 }

@@ -8,7 +8,7 @@ use neatris::evolution::{Encoding, Heritable, Individual, Population, Search, We
 use neatris::storage::Checkpoint;
 use neatris::study::{Settings, Study};
 use neatris_shared::kernels::{Cell, Kernels, STRIPS};
-use neatris_shared::{Phenotype, Seed, simd};
+use neatris_shared::{Layer, Phenotype, Seed, simd};
 
 use crate::evolution::{assert_rate, drift};
 
@@ -160,6 +160,31 @@ fn mirrored_kernels_rate_a_board_and_its_image_alike() {
             assert_eq!((rating(&kernels, &screen) - rating(&kernels, &image)).abs() < 1e-3, mirror);
         }
     }
+}
+
+#[test]
+fn cma_es_starts_around_a_linear_player_with_hidden_neurons_that_are_not_saturated() {
+    let settings =
+        settings("encoding = 'direct'\noptimiser = 'cmaes'\ninputs = 'thiery'\npopulation = 100");
+    let encoding = Encoding::new(&settings).unwrap();
+    let dt10 = neatris::players::open("dt10".as_ref()).unwrap();
+    let mut search =
+        Search::first(&settings, &encoding, Some(&dt10.individual(&encoding).unwrap()), Seed(1));
+    let layers = |phenotype| match phenotype {
+        Phenotype::Listed(network) => network.layers,
+        _ => panic!(),
+    };
+    let asked = search.optimiser().ask(&settings, Seed(2));
+    let networks: Vec<_> = asked.iter().map(|one| layers(encoding.player(one).phenotype)).collect();
+    assert!(networks[0][1].links_into(0).eq(layers(dt10.network)[0].links_into(0)));
+
+    let usual = [2.5, 0.0, 30.0, 14.0, 2.0, 4.0, 2.0, 2.0, 4.0];
+    let sum = |hidden: &Layer, neuron: usize| {
+        hidden.biases[neuron]
+            + hidden.links_into(neuron).map(|(input, weight)| weight * usual[input]).sum::<f32>()
+    };
+    let sums = networks[1..].iter().flat_map(|layers| (0..9).map(|neuron| sum(&layers[0], neuron)));
+    assert!(sums.filter(|sum| (0.05..2.0).contains(&sum.abs())).count() > 700);
 }
 
 #[test]

@@ -31,9 +31,9 @@ pub(super) struct Deep<S: Simd> {
     /// By chunk: whether a member's cells feed it, and how its sums over them differ from the known.
     touched: Vec<bool>,
     cell_changes: Vec<[i32x16<S>; BATCH]>,
-    /// The lanes whose values differ from the known, in order, and by chunk how much.
+    /// The lanes whose values differ from the known, in order, and how much in each member.
     changed: Vec<usize>,
-    value_changes: Vec<[f32x16<S>; BATCH]>,
+    value_changes: Vec<[f32; BATCH]>,
     /// By vector of afterstates.
     totals: Vec<S::i32s>,
 }
@@ -58,18 +58,22 @@ impl<S: Simd> Deep<S> {
             touched: vec![false; chunks],
             cell_changes: vec![[zero; BATCH]; chunks],
             changed: Vec::new(),
-            value_changes: vec![[no_values; BATCH]; chunks],
+            value_changes: vec![[0.0; BATCH]; chunks * CHUNK],
             totals: Vec::new(),
         };
         deep.renew_values(simd, 0..chunks);
         deep
     }
 
-    /// Those of the changed lanes that a chunk reads.
+    /// The places in `changed` of the lanes that a chunk reads.
     #[inline(always)]
-    fn changed_among(&self, Links { first, weights }: &Links<S>) -> &[usize] {
-        let later = &self.changed[self.changed.partition_point(|lane| lane < first)..];
-        &later[..later.partition_point(|&lane| lane < first + weights.len())]
+    fn changed_among(&self, Links { first, weights }: &Links<S>) -> Range<usize> {
+        let place = |lane: usize| match self.changed[..] {
+            [lowest, ..] if lane <= lowest => 0,
+            [.., highest] if lane > highest => self.changed.len(),
+            _ => self.changed.partition_point(|&changed| changed < lane),
+        };
+        place(*first)..place(first + weights.len())
     }
 
     #[simd]
@@ -100,12 +104,32 @@ impl<S: Simd> Deep<S> {
         }
     }
 
+    /// Those listed, for the member that is about to join the batch.
+    #[inline(always)]
+    fn note_cell_changes(&mut self, touched: Range<usize>) {
+        let (sums, member) = (&self.levels.sums, self.members.len() % BATCH);
+        let weights = |cell: &usize| &sums.weights[cell * sums.known.len() + touched.start..];
+        self.touched[touched.clone()].fill(true);
+        let changes = &mut self.cell_changes[touched.clone()];
+        for cell in &sums.lit {
+            for (changes, &weights) in changes.iter_mut().zip(weights(cell)) {
+                changes[member] += weights;
+            }
+        }
+        for cell in &sums.dimmed {
+            for (changes, &weights) in changes.iter_mut().zip(weights(cell)) {
+                changes[member] -= weights;
+            }
+        }
+    }
+
     #[simd]
     fn rate_batch(&mut self, simd: S) {
         let (levels, mut totals) = (&self.levels, [self.total; BATCH]);
         self.changed.clear();
         for (chunk, links) in levels.links.iter().enumerate() {
-            if !std::mem::take(&mut self.touched[chunk]) && self.changed_among(links).is_empty() {
+            let read = self.changed_among(links);
+            if !std::mem::take(&mut self.touched[chunk]) && read.is_empty() {
                 continue;
             }
             let mut sums = [self.from_neurons[chunk]; BATCH];
@@ -113,23 +137,30 @@ impl<S: Simd> Deep<S> {
                 *sum += levels.real(levels.sums.known[chunk] + *change);
                 *change = i32x16::splat(simd, 0);
             }
-            for from in self.changed_among(links) {
+            for (from, changes) in self.changed[read.clone()].iter().zip(&self.value_changes[read])
+            {
                 let weights = links.weights[from - links.first];
-                for (sum, changes) in sums.iter_mut().zip(&self.value_changes[from / CHUNK]) {
-                    *sum = weights.mul_add_precise(changes[from % CHUNK], *sum);
+                for (sum, &change) in sums.iter_mut().zip(changes) {
+                    *sum = weights.mul_add_precise(change, *sum);
                 }
             }
             let (known, mut unchanged) = (self.values[chunk], u64::MAX);
-            for ((change, total), sum) in
-                self.value_changes[chunk].iter_mut().zip(&mut totals).zip(sums)
-            {
-                let value = tanh(sum);
-                *change = value - known;
+            for (total, sum) in totals.iter_mut().zip(&mut sums) {
+                let value = tanh(*sum);
+                *sum = value - known;
                 *total += levels.shares(chunk, value) - levels.shares(chunk, known);
                 unchanged &= value.simd_eq(known).to_bitmask();
             }
             if chunk * CHUNK < self.lanes_read {
-                self.changed.extend(lanes(chunk, !unchanged));
+                let changes = &sums;
+                for lane in lanes(chunk, !unchanged) {
+                    for (kept, change) in
+                        self.value_changes[self.changed.len()].iter_mut().zip(changes)
+                    {
+                        *kept = change[lane % CHUNK];
+                    }
+                    self.changed.push(lane);
+                }
             }
         }
         for ((vector, lane), total) in self.members.drain(..).zip(totals) {
@@ -157,12 +188,7 @@ impl<S: Simd> Rater<S> for Deep<S> {
                     self.rate_batch(simd);
                 }
                 self.levels.sums.list_changes(lane, differing[lane]);
-                for chunk in self.levels.touched(&rows, lane) {
-                    let sums = &self.levels.sums;
-                    self.cell_changes[chunk][self.members.len()] =
-                        sums.after_changes(chunk, 0) - sums.known[chunk];
-                    self.touched[chunk] = true;
-                }
+                self.note_cell_changes(self.levels.touched(&rows, lane));
                 self.members.push((vector, lane));
             }
         }

@@ -15,6 +15,8 @@ use crate::game::Afterstates;
 
 /// NEAT's hidden neurons average about half as many sources, and a 3×3 window has this many.
 const MIN_SOURCES: usize = 9;
+/// 64 MB of weights. Huge sheets with small windows would be nearly all zeros here.
+const MAX_VECTORS: usize = 1 << 20;
 
 pub(super) struct Levels<S: Simd> {
     pub sums: Sums<S>,
@@ -58,15 +60,19 @@ impl Run {
 
 impl<S: Simd> Levels<S> {
     /// Whether the hidden neurons are many and well connected, as a substrate's are.
-    pub fn suits(network: &Network) -> bool {
+    fn suits(network: &Network) -> bool {
         let (neurons, hidden) =
             (network.neurons() - 1, &network.layers[..network.layers.len() - 1]);
         let weights: usize = hidden.iter().map(|layer| layer.weights.len()).sum();
         neurons >= CHUNK && weights >= MIN_SOURCES * neurons
     }
 
+    /// None for a network that is better run as a graph.
     #[simd]
-    pub fn new(simd: S, network: &Network, lit: f32) -> Self {
+    pub fn new(simd: S, network: &Network, lit: f32) -> Option<Self> {
+        if !Self::suits(network) {
+            return None;
+        }
         let (output, hidden) =
             network.layers.split_last().expect("a checked network has an output");
         let (lanes, count) = assign_lanes(hidden, output);
@@ -84,6 +90,10 @@ impl<S: Simd> Levels<S> {
                 Run::over(layer.sources.iter().filter_map(|&source| lane_of(source as usize)));
             reads[run.range()].iter_mut().for_each(|reads| *reads = reads.with(sources));
             layers.extend((!live.is_empty()).then_some((layer, live, run)));
+        }
+
+        if reads.iter().map(|run| 2 * PLANE + run.range().len()).sum::<usize>() > MAX_VECTORS {
+            return None;
         }
 
         let blank =
@@ -123,7 +133,7 @@ impl<S: Simd> Levels<S> {
             outputs[lane / CHUNK][lane % CHUNK] = weight / share_unit;
         }
         let (sums, direct) = (Sums::new(simd, weights, &biases, lit), DirectSum::new(output));
-        Self { sums, reach, links, outputs, share_unit, direct, bias: output.biases[0] }
+        Some(Self { sums, reach, links, outputs, share_unit, direct, bias: output.biases[0] })
     }
 
     /// Moves to the board before this move, and returns the chunks whose sums may have changed.

@@ -37,14 +37,12 @@ pub(crate) fn rater<S: Simd>(
     if let Some(dense) = Dense::new(network) {
         return Box::new(wide::Wide::new(simd, &dense, lit));
     }
-    if Dense::layers(network).is_some() || !Levels::<S>::suits(network) {
-        return Box::new(sparse::Sparse::new(simd, network, lit));
-    }
-    let levels = Levels::new(simd, network, lit);
-    if levels.links.iter().all(|links| links.weights.is_empty()) {
-        Box::new(local::Local::new(simd, levels))
-    } else {
-        Box::new(deep::Deep::new(simd, levels))
+    match Dense::layers(network).is_none().then(|| Levels::new(simd, network, lit)).flatten() {
+        None => Box::new(sparse::Sparse::new(simd, network, lit)),
+        Some(levels) if levels.links.iter().all(|links| links.weights.is_empty()) => {
+            Box::new(local::Local::new(simd, levels))
+        }
+        Some(levels) => Box::new(deep::Deep::new(simd, levels)),
     }
 }
 
