@@ -21,12 +21,25 @@ const LINEAR: [(&str, [f32; 9]); 4] = [
     ("dt20", [-2.68, 1.38, -2.41, -6.32, 2.03, -2.71, -0.43, -9.48, 0.89]),
 ];
 
-/// A champion from each condition of the `paper` preset.
-pub const EVOLVED: [(&str, &str); 4] = [
-    ("neat-features", include_str!("../players/neat-features.json")),
-    ("neat-raw", include_str!("../players/neat-raw.json")),
-    ("hyperneat-features", include_str!("../players/hyperneat-features.json")),
-    ("hyperneat-raw", include_str!("../players/hyperneat-raw.json")),
+macro_rules! files {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!("../players/", $name, ".json")))),+]
+    };
+}
+
+/// Champions of the presets, each named after its condition.
+pub const EVOLVED: &[(&str, &str)] = files![
+    "neat-features",
+    "neat-raw",
+    "hyperneat-features",
+    "hyperneat-raw",
+    "hybrid-features",
+    "deeper-raw",
+    "conv-1x1",
+    "conv-1x4",
+    "raw-record",
+    "features-record",
+    "sz-record",
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {

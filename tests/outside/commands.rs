@@ -79,7 +79,7 @@ fn the_published_players_clear_the_lines_that_they_should() {
 #[test]
 fn the_signature_is_pinned() {
     let results = Lab::default().run("bench --json --time 1ms").succeeded().json();
-    assert_eq!(results["signature"], "ac0e2475045bff7a");
+    assert_eq!(results["signature"], "2cf548e326c4ddd2");
     assert!(
         results["speeds"]
             .as_array()

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use neatris_shared::random::mix;
-use neatris_shared::{Movement, Seed, simd};
+use neatris_shared::{Movement, Player, Rules, Seed, simd};
 use serde::Serialize;
 
 use crate::launch::signature;
@@ -23,7 +23,7 @@ Examples:
   neatris bench
   NEATRIS_SIMD=avx2 neatris bench runs/first/neat-raw/run-00/champion.json")]
 pub(super) struct Bench {
-    /// Champion files or built-in players to time [default: one for each condition, and bcts]
+    /// Champion files or built-in players to time [default: one for each kind of network]
     networks: Vec<PathBuf>,
     /// How long to time each for
     #[arg(long, value_name = "TIME", default_value = "1s", value_parser = humantime::parse_duration)]
@@ -76,6 +76,8 @@ impl Bench {
     fn speed(&self, name: &str, player: &Champion) -> Result<Speed> {
         let (_, level) = simd::chosen()?;
         let (mut job, mut pieces, started) = (player.job(Vec::new()), 0, Instant::now());
+        // The record players would take seconds over a game.
+        job.rules.step_cap = job.rules.step_cap.min(Rules::default().step_cap);
         for round in 0.. {
             job.seeds = Seed(round).test_games(TRIALS).collect();
             pieces +=
@@ -97,7 +99,11 @@ fn standard_players() -> Result<Vec<(String, Champion)>> {
         players::EVOLVED.iter().map(|(name, text)| Ok((name.to_string(), Champion::parse(text)?)));
     let mut bcts = players::open(Path::new("bcts"))?;
     (bcts.rules.movement, bcts.rules.height) = (Movement::Drop, 10);
-    evolved.chain([Ok(("bcts, drop rules, 10×10".into(), bcts))]).collect()
+    // Its 80,801 weights are too many to build in, and evolution hardly changes how it plays.
+    let seeded = signature::of(&presets::open(Path::new("seeded"), &[])?.conditions[0], None)?;
+    let seeded = Champion::new(Player::clone(&seeded.probe.job.player), Rules::default());
+    let others = [("seeded-raw, generation 3", seeded), ("bcts, drop rules, 10×10", bcts)];
+    evolved.chain(others.map(|(name, player)| Ok((name.into(), player)))).collect()
 }
 
 /// Covers play, through the standard players, and breeding, through the presets' conditions.
@@ -111,7 +117,7 @@ fn build_signature(players: &[(String, Champion)]) -> Result<u64> {
             .iter()
             .fold(all, |all, game| mix(all ^ game.trace) ^ game.steps);
     }
-    for preset in ["quickstart", "paper"] {
+    for (preset, _) in presets::ALL {
         for condition in presets::open(Path::new(preset), &[])?.conditions {
             all = mix(all ^ signature::of(&condition, None)?.hash);
         }

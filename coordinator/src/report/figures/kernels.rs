@@ -20,7 +20,7 @@ pub(super) fn draw(scene: &mut Scene, kernels: &Kernels) {
         }
     };
     let heading = format!(
-        "3×3 windows in column {}, against an empty one. Each map is for a middle strip, read upward (B block, H hole, \
+        "3x3 windows in column {}, against an empty one. Each map is for a middle strip, read upward (B block, H hole, \
          E empty). Its rows are the left strip and its columns the right, in the order of the maps",
         WIDTH / 2
     );
