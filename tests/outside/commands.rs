@@ -179,7 +179,10 @@ fn a_printed_preset_is_that_preset_with_or_without_its_comments() {
         assert!(listing.contains(name));
         let printed = lab.run(&format!("preset {name}")).succeeded().stdout;
         let uncommented = |line: &str| {
-            line.strip_prefix("# ").filter(|rest| rest.contains(" = ")).unwrap_or(line).to_owned()
+            line.strip_prefix("# ")
+                .filter(|rest| rest.split(' ').nth(1) == Some("="))
+                .unwrap_or(line)
+                .to_owned()
                 + "\n"
         };
         let study = |text: &str| neatris::study::Study::parse(name, text, &[]).unwrap();

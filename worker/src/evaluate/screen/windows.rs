@@ -86,7 +86,7 @@ impl<S: Simd> Windows<S> {
             let mut strips = [S::u32s::splat(simd, WALL as u32); WIDTH + 2];
             for (strip, column) in strips[1..].iter_mut().zip(&mut columns) {
                 *strip = column.cast_signed().simd_lt(4).select(*column + 8, *column & 7);
-                *column = *column >> 1;
+                *column >>= 1;
             }
             for (x, window) in windows.iter_mut().enumerate() {
                 *window = strips[x] * 144 + strips[x + 1] * 12 + strips[x + 2] + self.starts[x];
