@@ -15,6 +15,9 @@ use crate::game::Afterstates;
 
 /// NEAT's hidden neurons average about half as many sources, and a 3×3 window has this many.
 const MIN_SOURCES: usize = 9;
+/// A placement seldom touches more chunks of a convolution than this. Empty chunks at the end let
+/// such a span start at any.
+pub(super) const SPAN: usize = 4;
 /// 64 MB of weights. Huge sheets with small windows would be nearly all zeros here.
 const MAX_VECTORS: usize = 1 << 20;
 
@@ -25,7 +28,7 @@ pub(super) struct Levels<S: Simd> {
     /// By chunk.
     pub links: Vec<Links<S>>,
     /// The output's weights, scaled so that the neurons' shares can be added up as integers.
-    outputs: Vec<f32x16<S>>,
+    pub outputs: Vec<f32x16<S>>,
     share_unit: f32,
     pub direct: DirectSum,
     bias: f32,
@@ -76,7 +79,7 @@ impl<S: Simd> Levels<S> {
         let (output, hidden) =
             network.layers.split_last().expect("a checked network has an output");
         let (lanes, count) = assign_lanes(hidden, output);
-        let (chunks, zero) = (count.div_ceil(CHUNK), f32x16::splat(simd, 0.0));
+        let (chunks, zero) = (count.div_ceil(CHUNK) + SPAN - 1, f32x16::splat(simd, 0.0));
         let lane_of = |source: usize| lanes[source.checked_sub(2 * PLANE)?];
         // Each layer that has any, with its live neurons as (place in the layer, lane).
         let (mut layers, mut remaining) = (Vec::new(), &lanes[..]);
@@ -169,7 +172,7 @@ impl<S: Simd> Levels<S> {
     /// What a chunk's neurons give the output when they have these values.
     #[inline(always)]
     pub fn shares(&self, chunk: usize, values: f32x16<S>) -> i32x16<S> {
-        (values * self.outputs[chunk]).to_int()
+        shares_of(values, self.outputs[chunk])
     }
 
     /// From the totals of the afterstates' shares.
@@ -178,6 +181,11 @@ impl<S: Simd> Levels<S> {
         let direct = self.direct.of_each(simd, afterstates) * self.sums.scale + self.bias;
         totals.to_float::<S::f32s>().mul_add_precise(self.share_unit, direct)
     }
+}
+
+#[inline(always)]
+pub(super) fn shares_of<S: Simd>(values: f32x16<S>, outputs: f32x16<S>) -> i32x16<S> {
+    (values * outputs).to_int()
 }
 
 /// A lane for each hidden neuron that the output depends on, and the number of lanes. Each level

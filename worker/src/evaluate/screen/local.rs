@@ -8,7 +8,8 @@ use fearless_simd_macros::simd;
 use neatris_shared::maths::tanh;
 use neatris_shared::rules::WIDTH;
 
-use super::levels::Levels;
+use super::levels::{Levels, SPAN, shares_of};
+use super::sums::Sums;
 use super::{PLANE, ROWS, lowest};
 use crate::evaluate::Rater;
 use crate::game::afterstates::{Afterstates, set_bits};
@@ -62,6 +63,52 @@ impl<S: Simd> Landings<S> {
     }
 }
 
+/// Some cells that light or go out.
+trait Change<S: Simd> {
+    /// Changes the sums of the span of chunks that starts at `first`.
+    fn apply(&self, local: &Local<S>, first: usize, sums: &mut [i32x16<S>; SPAN]);
+}
+
+/// One lane of some landings.
+impl<S: Simd> Change<S> for (&Landings<S>, usize) {
+    #[inline(always)]
+    fn apply(&self, local: &Local<S>, first: usize, sums: &mut [i32x16<S>; SPAN]) {
+        let (landings, lane) = *self;
+        let at = |cells: &S::u32s| cells[lane] as usize + first;
+        for (block, [bottom, top]) in landings.blocks.iter().zip(&landings.gaps) {
+            let block = span_at(&local.levels.sums.weights, at(block));
+            let (bottom, top) =
+                (span_at(&local.holes_below, at(bottom)), span_at(&local.holes_below, at(top)));
+            for chunk in 0..SPAN {
+                sums[chunk] += block[chunk] + (top[chunk] - bottom[chunk]);
+            }
+        }
+    }
+}
+
+/// Those that [`Sums`] has listed.
+impl<S: Simd> Change<S> for &Sums<S> {
+    #[inline(always)]
+    fn apply(&self, _: &Local<S>, first: usize, sums: &mut [i32x16<S>; SPAN]) {
+        let weights = |cell: &usize| span_at(&self.weights, cell * self.known.len() + first);
+        for cell in &self.lit {
+            for (sum, &weights) in sums.iter_mut().zip(weights(cell)) {
+                *sum += weights;
+            }
+        }
+        for cell in &self.dimmed {
+            for (sum, &weights) in sums.iter_mut().zip(weights(cell)) {
+                *sum -= weights;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn span_at<T>(chunks: &[T], first: usize) -> &[T; SPAN] {
+    chunks[first..first + SPAN].as_array().expect("it is that long")
+}
+
 impl<S: Simd> Local<S> {
     #[simd]
     pub fn new(simd: S, levels: Levels<S>) -> Self {
@@ -79,46 +126,28 @@ impl<S: Simd> Local<S> {
         local
     }
 
-    /// How a chunk's shares differ from the known board's, when it has these sums.
-    #[inline(always)]
-    fn gains(&self, chunk: usize, sums: i32x16<S>) -> i32x16<S> {
-        self.levels.shares(chunk, tanh(self.levels.real(sums))) - self.shares[chunk]
-    }
-
     #[inline(always)]
     fn renew_shares(&mut self, touched: Range<usize>) {
         for chunk in touched {
-            let gains = self.gains(chunk, self.levels.sums.known[chunk]);
-            self.total += gains;
-            self.shares[chunk] += gains;
+            let shares =
+                self.levels.shares(chunk, tanh(self.levels.real(self.levels.sums.known[chunk])));
+            self.total += shares - std::mem::replace(&mut self.shares[chunk], shares);
         }
     }
 
+    /// The total of the shares after some change. Chunks are taken a span at a time.
     #[inline(always)]
-    fn after_landing(
-        &self,
-        landings: &Landings<S>,
-        lane: usize,
-        touched: Range<usize>,
-    ) -> i32x16<S> {
-        let (sums, mut total) = (&self.levels.sums, self.total);
-        for chunk in touched {
-            let (mut after, at) =
-                (sums.known[chunk], |cells: &S::u32s| cells[lane] as usize + chunk);
-            for (block, [bottom, top]) in landings.blocks.iter().zip(&landings.gaps) {
-                after += sums.weights[at(block)]
-                    + (self.holes_below[at(top)] - self.holes_below[at(bottom)]);
-            }
-            total += self.gains(chunk, after);
-        }
-        total
-    }
-
-    #[inline(always)]
-    fn after_listed_changes(&self, touched: Range<usize>) -> i32x16<S> {
+    fn total_after(&self, touched: Range<usize>, change: impl Change<S>) -> i32x16<S> {
         let mut total = self.total;
-        for chunk in touched {
-            total += self.gains(chunk, self.levels.sums.after_changes(chunk, 0));
+        for first in touched.step_by(SPAN) {
+            let mut sums = *span_at(&self.levels.sums.known, first);
+            change.apply(self, first, &mut sums);
+            let (shares, outputs) =
+                (span_at(&self.shares, first), span_at(&self.levels.outputs, first));
+            for chunk in 0..SPAN {
+                total +=
+                    shares_of(tanh(self.levels.real(sums[chunk])), outputs[chunk]) - shares[chunk];
+            }
         }
         total
     }
@@ -141,10 +170,10 @@ impl<S: Simd> Rater<S> for Local<S> {
             for lane in set_bits(afterstates.legal().to_bitmask()) {
                 let touched = self.levels.touched(&rows, lane);
                 let total = if landings.lanes >> lane & 1 == 1 {
-                    self.after_landing(&landings, lane, touched)
+                    self.total_after(touched, (&landings, lane))
                 } else {
                     self.levels.sums.list_changes(lane, differing[lane]);
-                    self.after_listed_changes(touched)
+                    self.total_after(touched, &self.levels.sums)
                 };
                 totals[lane] = total.reduce_sum();
             }
