@@ -203,13 +203,11 @@ fn harmful_changes(
     now: &Recipe,
 ) -> Result<Vec<String>> {
     let mut changes = Vec::new();
-    let reached = || {
-        let last =
-            |&run| Ok(folder.run(name, run).generations()?.last().map_or(0, |row| row.generation));
-        started
-            .iter()
-            .map(last)
-            .try_fold(0, |most, last: Result<u32>| last.map(|last| most.max(last)))
+    let reached = || -> Result<u32> {
+        started.iter().try_fold(0, |most, &run| {
+            let log = folder.run(name, run).generations()?;
+            Ok(log.last().map_or(most, |row| most.max(row.generation)))
+        })
     };
     // A setting that is newer than the folder had its default there.
     let defaults = Settings::default().to_table();

@@ -13,7 +13,8 @@ mod wide;
 mod windows;
 
 use fearless_simd::prelude::*;
-use neatris_shared::rules::{MAX_HEIGHT, WIDTH};
+use neatris_shared::kernels::ROWS;
+use neatris_shared::rules::WIDTH;
 use neatris_shared::{Arithmetic, Network};
 
 use super::Rater;
@@ -23,7 +24,6 @@ use levels::Levels;
 pub(super) use windows::Windows;
 
 const GRID: f32 = 65_536.0;
-const ROWS: usize = MAX_HEIGHT as usize;
 const PLANE: usize = WIDTH * ROWS;
 /// The ten columns of blocks, then the ten of holes.
 const WORDS: usize = 2 * WIDTH;
