@@ -84,6 +84,22 @@ fn a_sweep_of_thirty_lone_runs_that_score_nothing_is_spread_over_figures() {
 }
 
 #[test]
+fn a_few_hidden_sheets_stand_for_many() {
+    let scratch = Scratch::with_study(
+        "--only painted --set runs=1 --set generations=0 --set population=1 \
+         --set conditions.painted.hidden_depth=2 --set conditions.painted.hidden_width=5",
+    );
+    scratch.neatris("report study --only painted");
+    let figure = scratch.read("study/report/figures/substrate-painted.svg");
+    assert!(figure.contains("4 of the 10 hidden sheets"));
+    assert_eq!(figure.matches(">To hidden").count(), 4);
+    for shown in [">To hidden 1.1", ">To hidden 2.5", ">To output", ">column holes<"] {
+        assert!(figure.contains(shown), "{shown}");
+    }
+    assert_eq!(figure.matches(">hidden 2.").count(), 4);
+}
+
+#[test]
 fn text_stays_text() {
     let mut scene = Scene::default();
     scene.paragraph("<b>&");

@@ -3,12 +3,17 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use neatris_shared::substrate::{Connection, Sheet};
+use neatris_shared::substrate::{Connection, Sheet, Substrate};
 use neatris_shared::{Layer, Network};
 
 use crate::evolution::NamedSubstrate;
 use crate::report::draw::Scene;
 use crate::report::draw::heat_maps::{self, Map, Section};
+
+/// More hidden sheets than this would make a figure many pages long.
+const MAX_HIDDEN_SHOWN: u32 = 4;
+/// No map is wider or taller than this, in points.
+const MAX_MAP_SIDE: f64 = 440.0;
 
 /// A layer, and a neuron's place in it.
 type Neuron<'a> = (&'a Layer, usize);
@@ -24,28 +29,51 @@ pub(super) fn draw(scene: &mut Scene, named: &NamedSubstrate, network: &Network)
         .layers
         .iter()
         .flat_map(|layer| (0..layer.neurons()).map(move |neuron| (layer, neuron)));
-    let of_sheet = |to| {
-        sections(named, to, &neurons.by_ref().take(substrate.sheet(to).nodes()).collect::<Vec<_>>())
-    };
-    let sections: Vec<_> = substrate.neuron_sheets().flat_map(of_sheet).collect();
+    let hidden = substrate.neuron_sheets().len() as u32 - 1;
+    let shown = spread(hidden, MAX_HIDDEN_SHOWN);
+    if hidden > MAX_HIDDEN_SHOWN {
+        scene.paragraph(&format!(
+            "{MAX_HIDDEN_SHOWN} of the {hidden} hidden sheets stand for the rest, and at most {MAX_HIDDEN_SHOWN} for those that feed any one."
+        ));
+    }
+    let mut sections = Vec::new();
+    for (index, to) in (0..).zip(substrate.neuron_sheets()) {
+        let neurons: Vec<_> = neurons.by_ref().take(substrate.sheet(to).nodes()).collect();
+        if index == hidden || shown.contains(&index) {
+            sections.extend(sections_of(named, to, &neurons));
+        }
+    }
     let has_screens = substrate.sheets.iter().any(|sheet| sheet.height > 1);
-    let widest = sections.iter().flat_map(|section| &section.maps).map(|map| map.columns).max();
-    heat_maps::draw(
-        scene,
-        &sections,
-        f64::min(if has_screens { 4.4 } else { 7.0 }, 440.0 / widest.unwrap_or(1) as f64),
-    );
+    let maps = sections.iter().flat_map(|section| &section.maps);
+    let longest = maps.map(|map| map.columns.max(map.weights.len() / map.columns)).max();
+    let cell =
+        f64::min(if has_screens { 4.4 } else { 7.0 }, MAX_MAP_SIDE / longest.unwrap_or(1) as f64);
+    heat_maps::draw(scene, &sections, cell);
     Ok(())
 }
 
-fn sections(named: &NamedSubstrate, to: u32, neurons: &[Neuron]) -> Vec<Section> {
+/// The connections into a sheet that are shown, each with the place of its first source.
+fn feeds(substrate: &Substrate, to: u32) -> Vec<(Connection, usize)> {
+    let is_hidden = |feed: &&Connection| feed.from >= substrate.input_sheets;
+    let all = || substrate.connections.iter().filter(|feed| feed.to == to);
+    let hidden: Vec<_> = all().filter(is_hidden).collect();
+    let shown = spread(hidden.len() as u32, MAX_HIDDEN_SHOWN);
+    let (mut feeds, mut first) = (Vec::new(), 0);
+    for feed in all() {
+        if !is_hidden(&feed) || shown.iter().any(|&index| hidden[index as usize] == feed) {
+            feeds.push((*feed, first));
+        }
+        first += substrate.field(feed).nodes();
+    }
+    feeds
+}
+
+fn sections_of(named: &NamedSubstrate, to: u32, neurons: &[Neuron]) -> Vec<Section> {
     let substrate = &named.substrate;
     let (target, target_name) = (substrate.sheet(to), named.name(to));
-    let (mut sections, mut whole, mut first) = (Vec::new(), Vec::new(), 0);
-    for feed @ &Connection { from, window, .. } in
-        substrate.connections.iter().filter(|c| c.to == to)
-    {
-        let field = substrate.field(feed);
+    let (mut sections, mut whole) = (Vec::new(), Vec::new());
+    for (feed @ Connection { from, window, .. }, first) in feeds(substrate, to) {
+        let field = substrate.field(&feed);
         let weight = |neuron: usize, source: usize| {
             let (layer, place) = neurons[neuron];
             layer.weights[(first + source) * layer.neurons() + place]
@@ -78,7 +106,6 @@ fn sections(named: &NamedSubstrate, to: u32, neurons: &[Neuron]) -> Vec<Section>
             );
             sections.push(Section { heading, maps: maps.collect() });
         }
-        first += field.nodes();
     }
     let has_windows = substrate.connections.iter().any(|c| c.to == to && c.window > 0);
     let (heading, columns) = match target {
@@ -99,7 +126,12 @@ fn sections(named: &NamedSubstrate, to: u32, neurons: &[Neuron]) -> Vec<Section>
 
 /// The corners, the middles of the edges, and the centre: a screen has too many nodes to show all.
 fn landmarks(sheet: Sheet) -> impl Iterator<Item = [u32; 2]> {
-    let spread = |size: u32| BTreeSet::from([0, size / 2, size - 1]).into_iter();
-    let row = move |row| spread(sheet.width).map(move |column| [column, row]);
-    spread(sheet.height).flat_map(row)
+    let row = move |row| spread(sheet.width, 3).into_iter().map(move |column| [column, row]);
+    spread(sheet.height, 3).into_iter().flat_map(row)
+}
+
+/// Up to `most` of the numbers below `count`, evenly from the first to the last.
+fn spread(count: u32, most: u32) -> BTreeSet<u32> {
+    let Some(last) = count.checked_sub(1) else { return BTreeSet::new() };
+    (0..most).map(|step| (step * last).div_ceil(most - 1)).collect()
 }
