@@ -223,6 +223,28 @@ fn a_sweep_becomes_named_conditions() {
 }
 
 #[test]
+fn a_long_value_in_a_sweep_is_named_by_its_place() {
+    let lab = Lab::default();
+    let sheets = |window| {
+        format!(
+            "[{{ name = 'near', from = ['blocks'], window = {window} }}, {{ name = 'out', from = ['near'] }}]"
+        )
+    };
+    lab.write(
+        "mine.toml",
+        format!(
+            "runs = 1\ngenerations = 0\npopulation = 1\nencoding = 'direct'\ninputs = 'raw'\nsweep.sheets = [{}, {}]",
+            sheets(3),
+            sheets(4)
+        ),
+    );
+    lab.run("run mine.toml --out study").succeeded();
+    let study = neatris::storage::StudyFolder(lab.path("study"));
+    let neurons = |name| study.run(name, 0).generations().unwrap()[0].champion_neurons;
+    assert_eq!([neurons("sheets-1"), neurons("sheets-2")], [8 * 18, 7 * 17]);
+}
+
+#[test]
 fn status_metrics_and_json_logs_follow_a_study() {
     let lab = Lab::default();
     let (coordinator, worker) = (small_cluster(&lab), lab.worker("--name node7 --log-json"));

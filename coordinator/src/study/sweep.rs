@@ -6,6 +6,9 @@ use toml::{Table, Value};
 use super::file::{Draft, MAX_CONDITIONS};
 use super::value::plain;
 
+/// A value that would take more than this to spell is named by its place in the list.
+const MAX_SPELLING: usize = 32;
+
 /// `neat` with `population = [10, 50]` becomes `neat_population-10` and `neat_population-50`.
 pub(super) fn expand(mut drafts: Vec<Draft>, axes: &Table) -> Result<Vec<Draft>> {
     // A name seeds its runs, so it must not depend on the order of the lines.
@@ -18,18 +21,20 @@ pub(super) fn expand(mut drafts: Vec<Draft>, axes: &Table) -> Result<Vec<Draft>>
             drafts.len() * values.len() <= MAX_CONDITIONS,
             "makes more than {MAX_CONDITIONS} conditions"
         );
-        let combinations =
-            drafts.iter().flat_map(|draft| values.iter().map(move |value| with(draft, key, value)));
+        let combinations = drafts.iter().flat_map(|draft| {
+            (1..).zip(values).map(move |(place, value)| with(draft, key, value, place))
+        });
         drafts = combinations.collect::<Result<_>>()?;
     }
     Ok(drafts)
 }
 
-fn with(draft: &Draft, key: &str, value: &Value) -> Result<Draft> {
+fn with(draft: &Draft, key: &str, value: &Value, place: usize) -> Result<Draft> {
     let mut draft = draft.clone();
     draft.set(key, value)?;
     // Read back, so that `1` and `1.0` give one name.
-    let value = words(&draft.settings.to_table()[key]).join("-");
+    let spelt = words(&draft.settings.to_table()[key]).join("-");
+    let value = if spelt.len() <= MAX_SPELLING { spelt } else { place.to_string() };
     let joint = if draft.name.is_empty() { "" } else { "_" };
     draft.name = format!("{}{joint}{key}-{value}", draft.name);
     Ok(draft)
