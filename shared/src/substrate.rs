@@ -198,8 +198,12 @@ impl Substrate {
     pub fn check(&self) -> Result<()> {
         let sheets = self.sheets.len();
         ensure!(
-            (self.input_sheets as usize) < sheets && sheets <= MAX_SHEETS,
-            "`sheets` must number more than `input_sheets`, and at most {MAX_SHEETS}"
+            sheets <= MAX_SHEETS,
+            "the substrate has {sheets} sheets; the limit is {MAX_SHEETS}"
+        );
+        ensure!(
+            (self.input_sheets as usize) < sheets,
+            "`sheets` must number more than `input_sheets`"
         );
         ensure!(
             self.sheets.iter().all(|sheet| (1..=MAX_NODES).contains(&sheet.nodes())),

@@ -57,10 +57,26 @@ fn in_a_substrate_or_a_training_aid() {
             "`near`: no earlier sheet is called `block`; did you mean `blocks`?",
         ),
         (&near("from = ['blocks']"), "`near`: it needs a `size` or a `window`"),
-        (&near("from = ['blocks'], window = 11"), "a `window` must fit"),
+        (
+            &near("from = ['blocks'], window = 11"),
+            "a `window` of 11x11 does not fit `blocks`, which is 10x20",
+        ),
+        (&near("from = ['blocks'], window = 3, size = '10x20'"), "its `window` makes it 8x18"),
+        (&near("from = ['blocks', 'Blocks'], window = 3"), "`near`: `from` has `blocks` twice"),
+        (&near("from = ['blocks'], size = 5"), "`sheets` gives `near` a `size` that must be"),
+        (&near("from = ['blocks'], size = '400x400'"), "`near`: it has 160000 nodes"),
+        (
+            &near(
+                "from = ['blocks'], window = 3 }, { name = 'far', from = ['near', 'holes'], window = 3",
+            ),
+            "`holes` is 10x20 and `near` is 8x18",
+        ),
         (&near("from = ['blocks'], size = '200x200'"), "the limit is 4000000"),
         (&near("from = ['blocks'], windows = 3"), "did you mean `window`?"),
-        ("hidden_depth = 8\nhidden_width = 8", "`hidden_depth` and `hidden_width`"),
+        (
+            "hidden_depth = 8\nhidden_width = 8",
+            "`hidden_depth` and `hidden_width`: the substrate has 67 sheets; the limit is 64",
+        ),
         ("substrate = 'convolutional'\ninputs = 'features'", "needs `inputs = \"raw\"`"),
         ("substrate = 'convolutional'\nhidden_depth = 5", "must be from 1 to 4"),
         ("substrate = 'kernels'\npatterns = ['4x1']", "`patterns` must be a width and height from"),
@@ -83,6 +99,11 @@ fn in_a_substrate_or_a_training_aid() {
             "start_from = 'hyperneat-raw'\narithmetic = 'paper'\nencoding = 'hybrid'\nsubstrate = 'convolutional'",
             "its genome makes another network",
         ),
+        (
+            "start_from = 'bcts'\ninputs = 'thiery'\nsheets = [{ name = 'near', from = ['features'], size = '2x1' }, { name = 'out', from = ['near'] }]",
+            "it needs a substrate whose inputs feed the output",
+        ),
+        ("start_from = 'raw-record'\nsubstrate = 'kernels'", "kernels must begin with its own"),
         ("expression = 'leo'", "`expression` has no effect on a direct genome"),
         ("start_from = 'lost.json'", "`lost.json` is neither a file nor a built-in player"),
     ] {

@@ -108,9 +108,7 @@ impl Encoding {
             "it has another `arithmetic`, so it would not play the same"
         );
         if self.kind == EncodingKind::Direct {
-            let weights = self.fixed().holding(&player.phenotype, weights).context(
-                "its network is not of this condition's substrate, nor one that this only adds to at the end",
-            )?;
+            let weights = self.fixed().holding(&player.phenotype, weights)?;
             return Ok(Individual::Weights(Arc::new(Weights(weights))));
         }
         let genome =

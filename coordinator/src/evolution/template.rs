@@ -1,6 +1,6 @@
 //! A network of fixed shape, whose weights a genome lists or a CPPN paints.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use fearless_simd::Level;
 use neatris_shared::cppn::Cppn;
 use neatris_shared::generated::Generated;
@@ -90,26 +90,37 @@ impl Template {
         &self,
         saved: &Phenotype,
         of_kernels: Option<&Weights>,
-    ) -> Option<Vec<f32>> {
+    ) -> Result<Vec<f32>> {
         let saved = saved.expanded(self.level);
         let mut weights = match (&saved, &self.shape) {
             (Expanded::Network(linear), Shape::Sheets { blank, .. })
                 if linear.layers.len() == 1 =>
             {
                 let mut network = blank.clone();
-                let output = network.layers.last_mut()?;
+                let output = network.layers.last_mut().expect("a substrate has an output");
                 for (source, weight) in linear.layers[0].links_into(0) {
-                    output.weights
-                        [output.sources.iter().position(|&own| own as usize == source)?] = weight;
+                    let link = output.sources.iter().position(|&own| own as usize == source);
+                    let link = link.context(
+                        "it is linear, so it needs a substrate whose inputs feed the output",
+                    )?;
+                    output.weights[link] = weight;
                 }
                 output.biases.clone_from(&linear.layers[0].biases);
-                return Some(network.parameters());
+                return Ok(network.parameters());
             }
             (Expanded::Network(network), _) => network.parameters(),
-            (Expanded::Kernels(_), _) => of_kernels?.0.clone(),
+            (Expanded::Kernels(_), _) => {
+                of_kernels.context("its file has no `weights` for its kernels")?.0.clone()
+            }
         };
         weights.resize(self.weights(), 0.0);
-        (self.filled(&weights).expanded(self.level) == saved).then_some(weights)
+        if self.filled(&weights).expanded(self.level) == saved {
+            Ok(weights)
+        } else if let (Expanded::Kernels(_), Shape::Kernels(_)) = (&saved, &self.shape) {
+            bail!("this condition's kernels must begin with its own, in the same order")
+        } else {
+            bail!("its network is not of this condition's substrate")
+        }
     }
 
     /// The weights that make `filled` the same player as `painted`.

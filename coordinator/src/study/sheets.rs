@@ -3,10 +3,11 @@
 use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use neatris_shared::network::MAX_NODES;
 use neatris_shared::substrate::{Sheet, Substrate};
 use neatris_shared::suggest;
 use serde::{Serialize, Serializer};
-use toml::Value;
+use toml::{Table, Value};
 
 use super::value::{Allowed, ListOf, Text, Whole, keyed, plain};
 
@@ -17,6 +18,12 @@ const MAX_SIDE: u32 = 1_000;
 pub struct Size {
     pub width: u32,
     pub height: u32,
+}
+
+impl From<Sheet> for Size {
+    fn from(Sheet { width, height }: Sheet) -> Self {
+        Self { width, height }
+    }
 }
 
 impl fmt::Display for Size {
@@ -59,19 +66,22 @@ pub(super) struct AnySheet;
 impl Allowed<Described> for AnySheet {
     fn read(&self, value: &Value) -> Result<Described> {
         let table = keyed(value, &["name", "from", "size", "window"])?;
-        fn entry<T>(table: &toml::Table, key: &str, allowed: impl Allowed<T>) -> Result<Option<T>> {
-            let value = table.get(key).map(|value| allowed.read(value)).transpose();
-            value.map_err(|error| anyhow!("has a `{key}` that {error}"))
-        }
-        let name = entry(table, "name", Text(40))?.context("has a sheet with no `name`")?;
-        let from = entry(table, "from", ListOf(1, Text(40)))?;
+        let name =
+            entry(table, "name", Text(40), "a sheet")?.context("has a sheet with no `name`")?;
+        let sheet = &format!("`{name}`");
+        let from = entry(table, "from", ListOf(1, Text(40)), sheet)?;
         Ok(Described {
-            from: from.with_context(|| format!("has no `from` for `{name}`"))?,
+            from: from.with_context(|| format!("has no `from` for {sheet}"))?,
+            size: entry(table, "size", SizeUpTo(MAX_SIDE), sheet)?,
+            window: entry(table, "window", Whole(1..=MAX_SIDE), sheet)?,
             name,
-            size: entry(table, "size", SizeUpTo(MAX_SIDE))?,
-            window: entry(table, "window", Whole(1..=MAX_SIDE))?,
         })
     }
+}
+
+fn entry<T>(table: &Table, key: &str, allowed: impl Allowed<T>, sheet: &str) -> Result<Option<T>> {
+    let value = table.get(key).map(|value| allowed.read(value)).transpose();
+    value.map_err(|error| anyhow!("gives {sheet} a `{key}` that {error}"))
 }
 
 /// The last sheet is the output. `names` has the inputs', and gains the others'.
@@ -105,20 +115,18 @@ impl Described {
         };
         let mut from = self.from.iter().map(source).collect::<Result<Vec<_>>>()?;
         from.sort_unstable();
-        from.dedup();
+        if let Some(twice) = from.windows(2).find(|pair| pair[0] == pair[1]) {
+            bail!("`from` has `{}` twice", names[twice[0] as usize]);
+        }
         let stated = self.size.map(|Size { width, height }| Sheet { width, height });
         let sheet = if let Some(side) = self.window {
-            let first = substrate.sheet(from[0]);
+            let sheet = windows(substrate, names, &from, side)?;
             ensure!(
-                from.iter().all(|&from| substrate.sheet(from) == first)
-                    && first.windows(side).nodes() > 0,
-                "a `window` must fit within sources that are all of one size"
+                stated.is_none_or(|stated| stated == sheet),
+                "its `window` makes it {}, so leave out its `size`",
+                Size::from(sheet)
             );
-            ensure!(
-                stated.is_none_or(|stated| stated == first.windows(side)),
-                "its `window` decides its `size`"
-            );
-            first.windows(side)
+            sheet
         } else {
             stated
                 .or(is_output.then_some(Sheet::POINT))
@@ -128,7 +136,30 @@ impl Described {
             !is_output || sheet == Sheet::POINT,
             "the last sheet is the output, and must be 1x1"
         );
+        ensure!(
+            sheet.nodes() <= MAX_NODES,
+            "it has {} nodes; the limit is {MAX_NODES}",
+            sheet.nodes()
+        );
         substrate.add(sheet, from.into_iter(), self.window.unwrap_or(0));
         Ok(())
     }
+}
+
+/// The sheet with a node for each place where a square of this side fits on these sources.
+fn windows(substrate: &Substrate, names: &[String], from: &[u32], side: u32) -> Result<Sheet> {
+    let described = |sheet: u32| (&names[sheet as usize], Size::from(substrate.sheet(sheet)));
+    let (name, size) = described(from[0]);
+    for (other, other_size) in from.iter().copied().map(described) {
+        ensure!(
+            other_size == size,
+            "a `window` needs sources of one size, but `{name}` is {size} and `{other}` is {other_size}"
+        );
+    }
+    let sheet = substrate.sheet(from[0]).windows(side);
+    ensure!(
+        sheet.nodes() > 0,
+        "a `window` of {side}x{side} does not fit `{name}`, which is {size}"
+    );
+    Ok(sheet)
 }
