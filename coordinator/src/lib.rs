@@ -9,6 +9,7 @@
 pub mod cli;
 pub mod evolution;
 pub mod files;
+pub mod habits;
 pub mod launch;
 pub mod learning;
 pub mod monitor;

@@ -6,8 +6,9 @@ use neatris_shared::rules::{MAX_HEIGHT, MAX_PIECE_WEIGHT, MAX_PREVIEW, MAX_STEP_
 use neatris_shared::{Movement, PieceWeights, Randomiser, Rules, suggest};
 use toml::{Table, Value};
 
-use crate::options::allowed::{Allowed, OneOf, Whole, plain};
-use crate::options::{Options, keys};
+use crate::habits::Habit;
+use crate::options::allowed::{Allowed, Flag, OneOf, Whole, plain};
+use crate::options::{Effect, Options, keys};
 use crate::text::brief;
 
 keys! {
@@ -25,18 +26,25 @@ keys! {
     preview: u32 = Rules::default().preview, Whole(0..=MAX_PREVIEW);
     /// "independent" draws each piece afresh, and "bag" deals them in shuffled sets.
     randomiser: Randomiser = Randomiser::default(), OneOf(vec![Randomiser::Independent, Randomiser::Bag]);
+    /// Whether moves after which no piece could enter are offered like any others.
+    losing_moves: bool = false, Flag;
 }
 
 /// Refuses rules that do not go together.
 pub fn read(options: &Options) -> Result<Rules> {
+    let movement = movement(options);
+    // A dropped piece does not enter, so under those rules no move is passed over.
+    let effect = if movement == Movement::Full { Effect::Real } else { Effect::Latent };
+    let has_losing_moves = |options: &Options| losing_moves(options) | Habit::LOSING_MOVES.is_on(options);
     let rules = Rules {
-        movement: movement(options),
+        movement,
         height: height(options),
         step_cap: step_cap(options),
         ceiling: ceiling(options),
         piece_weights: piece_weights(options),
         preview: preview(options),
         randomiser: randomiser(options),
+        losing_moves: options.with_effect(effect, has_losing_moves),
     };
     rules.check().map(|()| rules)
 }

@@ -9,7 +9,7 @@ pub use wire::{decode_task, encode_task};
 tonic::include_proto!("neatris");
 
 /// Raised whenever `neatris.proto`, or the state of a task, changes meaning.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 
 /// The largest message that a worker accepts, in bytes.
 pub const MAX_ORDERS_BYTES: usize = 64 << 20;

@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result, bail};
 use neatris_shared::cppn::{Cppn, CppnNeuron, Function};
 use neatris_shared::generated::Generated;
 use neatris_shared::kernels::Kernels;
-use neatris_shared::substrate::{Connection, Sheet, Substrate};
+use neatris_shared::substrate::{Connection, PaintingHabits, Sheet, Substrate};
 use neatris_shared::windows::{Table, WindowNetwork, WindowShape};
 use neatris_shared::{
     Activation, Arithmetic, Job, Layer, Movement, Network, Phenotype, PieceWeights, Player,
@@ -99,6 +99,7 @@ impl From<Rules> for proto::Rules {
             piece_weights: rules.piece_weights.0.into(),
             preview: rules.preview,
             randomiser: randomiser.into(),
+            losing_moves: rules.losing_moves,
         }
     }
 }
@@ -123,6 +124,7 @@ impl TryFrom<proto::Rules> for Rules {
             piece_weights: PieceWeights(fixed("piece_weights", rules.piece_weights)?),
             preview: rules.preview,
             randomiser,
+            losing_moves: rules.losing_moves,
         })
     }
 }
@@ -146,6 +148,7 @@ macro_rules! same_fields {
 
 same_fields!(Sheet, Sheet: width, height);
 same_fields!(Connection, Connection: from, to, window);
+same_fields!(PaintingHabits, PaintingHabits: one_bias, y_from_top, leo_threshold);
 
 fn each<A: Into<B>, B>(items: Vec<A>) -> Vec<B> {
     items.into_iter().map(Into::into).collect()
@@ -225,6 +228,7 @@ impl From<Generated> for proto::Generated {
             connections: each(substrate.connections),
             threshold: substrate.threshold,
             leo: substrate.leo,
+            habits: Some(substrate.habits.into()),
         }
     }
 }
@@ -247,6 +251,7 @@ impl TryFrom<proto::Generated> for Generated {
                 connections: each(generated.connections),
                 threshold: generated.threshold,
                 leo: generated.leo,
+                habits: generated.habits.unwrap_or_default().into(),
             },
         })
     }

@@ -13,7 +13,7 @@ use crate::arguments::{self, Object, wrong_type, wrong_value};
 /// The rules of a game: the paper's, but for those that are named.
 ///
 /// They are `movement`, `height`, `step_cap` (None for no cap), `ceiling`, `piece_weights`,
-/// `preview` and `randomiser`, with the values that a study file takes.
+/// `preview`, `randomiser` and `losing_moves`, with the values that a study file takes.
 #[pyclass(module = "neatris", frozen, eq, hash)]
 #[derive(PartialEq)]
 pub struct Rules(pub neatris_shared::Rules);
@@ -39,6 +39,7 @@ impl Rules {
         let mut all = serde_json::json!(self.0);
         all["preview"] = self.0.preview.into();
         all["randomiser"] = serde_json::json!(self.0.randomiser);
+        all["losing_moves"] = self.0.losing_moves.into();
         all["step_cap"] = Some(self.0.step_cap).filter(|&cap| cap < MAX_STEP_CAP).into();
         Ok(py.import("json")?.call_method1("loads", (all.to_string(),))?.cast_into()?)
     }

@@ -12,7 +12,7 @@ use crate::network::{MAX_WEIGHT, check_size, within};
 pub const INPUTS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Function {
     Sigmoid,
     Gaussian,
@@ -22,11 +22,13 @@ pub enum Function {
     Ramp,
     Triangle,
     Square,
+    Tanh,
+    DoubleSawtooth,
 }
 
 impl Function {
     /// In the order of the protocol's numbers.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Sigmoid,
         Self::Gaussian,
         Self::Sine,
@@ -35,6 +37,8 @@ impl Function {
         Self::Ramp,
         Self::Triangle,
         Self::Square,
+        Self::Tanh,
+        Self::DoubleSawtooth,
     ];
     /// Those of the 2017 paper.
     pub const PAPER: &[Self] = Self::ALL.split_at(6).0;
@@ -62,6 +66,8 @@ impl Function {
                 let one = S::f32s::splat(x.token(), 1.0);
                 (x - x.floor()).simd_lt(0.5).select(one, -one)
             }),
+            Self::Tanh => each!(x => maths::tanh(x)),
+            Self::DoubleSawtooth => each!(x => (x - x.floor()) * 2.0),
         }
     }
 }

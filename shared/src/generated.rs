@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Network;
 use crate::cppn::{self, Cppn, CppnTile, TILE};
-use crate::substrate::{Connection, Sheet, Substrate};
+use crate::substrate::{Connection, PaintingHabits, Sheet, Substrate};
 
 /// A network, as the CPPN that generates it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,8 +22,8 @@ pub struct Generated {
 enum Expression {
     /// It moves this far toward zero.
     Threshold(f32),
-    /// It stands where the output this many places later is positive.
-    Partner(usize),
+    /// It stands where the output this many places later is above this.
+    Partner { later: usize, above: f32 },
 }
 
 impl Generated {
@@ -55,10 +55,17 @@ impl Generated {
         biases: &mut [f32],
     ) {
         let Self { cppn, substrate } = self;
+        let PaintingHabits { one_bias, y_from_top, leo_threshold } = substrate.habits;
+        let places = |sheet: Sheet| -> Vec<_> {
+            sheet.cells(y_from_top).map(|cell| sheet.coordinates(cell)).collect()
+        };
         let targets = places(substrate.sheet(sheet));
         let first_bias = substrate.connections.len();
         let expression = if substrate.leo {
-            Expression::Partner(first_bias + substrate.neuron_sheets().len())
+            Expression::Partner {
+                later: first_bias + substrate.bias_outputs(),
+                above: if leo_threshold { substrate.threshold } else { 0.0 },
+            }
         } else {
             Expression::Threshold(substrate.threshold)
         };
@@ -78,13 +85,13 @@ impl Generated {
             let canvas = canvas.expect("there is a weight for each source and target");
             paint(simd, cppn, &outputs, [&sources, &targets], expression, canvas);
         }
-        let bias = first_bias + (sheet - substrate.input_sheets) as usize;
+        let (bias, targets) = if one_bias {
+            (first_bias, substrate.sheet(sheet).cells(y_from_top).collect())
+        } else {
+            (first_bias + (sheet - substrate.input_sheets) as usize, targets)
+        };
         paint(simd, cppn, &[bias], [&[[0.0; 2]], &targets], Expression::Threshold(0.0), biases);
     }
-}
-
-fn places(sheet: Sheet) -> Vec<[f32; 2]> {
-    (0..sheet.nodes()).map(|node| sheet.coordinates(node)).collect()
 }
 
 /// Fills `canvas[output][source][target]` with weights.
@@ -113,7 +120,7 @@ fn paint<S: Simd>(
         }
     }
     let mut wanted = outputs.to_vec();
-    if let Expression::Partner(later) = expression {
+    if let Expression::Partner { later, .. } = expression {
         wanted.extend(outputs.iter().map(|output| output + later));
     }
     let program = cppn.program(&wanted);
@@ -135,9 +142,9 @@ fn paint<S: Simd>(
                         Expression::Threshold(size) => {
                             value - crate::maths::clamp(value, -size, size)
                         }
-                        Expression::Partner(later) => {
+                        Expression::Partner { later, above } => {
                             let partner = values(output + later)[vector];
-                            partner.simd_gt(0.0).select(value, S::f32s::splat(simd, 0.0))
+                            partner.simd_gt(above).select(value, S::f32s::splat(simd, 0.0))
                         }
                     };
                     // Adding 0 turns −0 into 0.

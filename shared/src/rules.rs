@@ -32,9 +32,9 @@ pub enum Randomiser {
     Bag,
 }
 
-/// `preview` and `randomiser` are written only where they are in use. So a version that lacks them
-/// reads every file that it can play rightly, and refuses the rest. A positional format such as
-/// postcard cannot hold them.
+/// The last three are written only where they are in use. So a version that lacks them reads every
+/// file that it can play rightly, and refuses the rest. A positional format such as postcard cannot
+/// hold them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rules {
@@ -51,9 +51,12 @@ pub struct Rules {
     pub preview: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub randomiser: Randomiser,
+    /// Whether a move after which no piece could enter is offered like any other.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub losing_moves: bool,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -124,6 +127,7 @@ impl Default for Rules {
             piece_weights: PieceWeights::default(),
             preview: 0,
             randomiser: Randomiser::default(),
+            losing_moves: false,
         }
     }
 }

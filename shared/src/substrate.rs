@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::network::{Layer, MAX_NODES, Network, check_size};
+use crate::rules::is_default;
 
 const MAX_SHEETS: usize = 64;
 
@@ -35,12 +36,16 @@ impl Sheet {
         Self { width: fits(self.width), height: fits(self.height) }
     }
 
-    /// x spreads over [−1, 1], and y over [0, 1] from the floor. A dimension of size one is at 0.
-    pub fn coordinates(self, node: usize) -> [f32; 2] {
+    /// Each node's column, and its row from the floor or from the top.
+    pub fn cells(self, from_top: bool) -> impl Iterator<Item = [f32; 2]> {
+        let rows = (0..self.height).map(move |y| if from_top { y } else { self.height - 1 - y });
+        rows.flat_map(move |row| (0..self.width).map(move |column| [column as f32, row as f32]))
+    }
+
+    /// x spreads over [−1, 1], and y over [0, 1]. A dimension of size one is at 0.
+    pub fn coordinates(self, [column, row]: [f32; 2]) -> [f32; 2] {
         let last_x = self.width as f32 - 1.0;
         let last_y = self.height as f32 - 1.0;
-        let column = (node % self.width as usize) as f32;
-        let row = last_y - (node / self.width as usize) as f32;
         [(2.0 * column - last_x) / last_x.max(1.0), row / last_y.max(1.0)]
     }
 }
@@ -68,6 +73,20 @@ pub struct Substrate {
     /// In place of the threshold, a link exists where its partner output is positive.
     #[serde(default)]
     pub leo: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub habits: PaintingHabits,
+}
+
+/// Ways in which the paper's software painted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PaintingHabits {
+    /// Every connection has an output for biases, but the first paints them all. It is asked at a
+    /// neuron's column and row, unscaled.
+    pub one_bias: bool,
+    pub y_from_top: bool,
+    /// Under LEO, a partner must be above the threshold.
+    pub leo_threshold: bool,
 }
 
 impl Substrate {
@@ -119,9 +138,13 @@ impl Substrate {
         self.input_sheets..self.sheets.len() as u32
     }
 
-    /// One per connection, one bias per sheet of neurons, then under LEO a partner per connection.
+    /// One per connection, those for biases, then under LEO a partner per connection.
     pub fn cppn_outputs(&self) -> usize {
-        self.connections.len() * (1 + usize::from(self.leo)) + self.neuron_sheets().len()
+        self.connections.len() * (1 + usize::from(self.leo)) + self.bias_outputs()
+    }
+
+    pub fn bias_outputs(&self) -> usize {
+        if self.habits.one_bias { self.connections.len().max(1) } else { self.neuron_sheets().len() }
     }
 
     pub fn inputs(&self) -> usize {

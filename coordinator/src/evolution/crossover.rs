@@ -9,6 +9,11 @@ use super::{Genome, Link};
 /// Swaps each matching gene with probability `swap_rate`. Each genome keeps its own topology, so
 /// no cycle can arise.
 pub fn crossover(first: &mut Genome, second: &mut Genome, swap_rate: f64, random: &mut Random) {
+    for (a, b) in first.input_functions.iter_mut().zip(&mut second.input_functions) {
+        if random.chance(swap_rate) {
+            swap(a, b);
+        }
+    }
     for_each_match(
         &mut first.neurons,
         &mut second.neurons,

@@ -38,6 +38,24 @@ pub struct Genome {
     pub neurons: Vec<Neuron>,
     /// In order of [`Link::key`]. There is no cycle, and no link leaves an output.
     pub links: Vec<Link>,
+    /// Under the habit `input_functions`, what each of a CPPN's inputs passes through.
+    #[serde(default)]
+    pub input_functions: Vec<Function>,
+}
+
+/// A genome as checkpoints held it before inputs had functions.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct BareGenome {
+    inputs: u32,
+    outputs: u32,
+    neurons: Vec<Neuron>,
+    links: Vec<Link>,
+}
+
+impl From<BareGenome> for Genome {
+    fn from(BareGenome { inputs, outputs, neurons, links }: BareGenome) -> Self {
+        Self { inputs, outputs, neurons, links, input_functions: Vec::new() }
+    }
 }
 
 impl Genome {
@@ -122,6 +140,10 @@ impl Genome {
         ensure!(
             self.neurons.iter().all(|neuron| neuron.id <= NodeId::MAX / 2),
             "`neurons` has an id too high to leave room for more"
+        );
+        ensure!(
+            [0, self.inputs as usize].contains(&self.input_functions.len()),
+            "`input_functions` must be empty, or have one for each input"
         );
         ensure!(
             self.links.is_sorted_by(|a, b| a.key() < b.key()),

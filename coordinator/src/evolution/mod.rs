@@ -13,7 +13,7 @@ mod weights;
 
 pub use crossover::crossover;
 pub use encoding::{Encoding, EncodingKind, Individual};
-pub use genome::{Genome, Link, Neuron, NodeId};
+pub use genome::{BareGenome, Genome, Link, Neuron, NodeId};
 pub use pareto::best_first;
 pub use population::{Breeding, Heritable, Objectives, Population};
 pub use weights::Weights;

@@ -17,29 +17,46 @@ impl Rank {
     }
 }
 
-pub fn rank(points: &[impl AsRef<[f64]>]) -> Vec<Rank> {
+/// Among whom a point's neighbours are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crowding {
+    WithinFronts,
+    Overall,
+}
+
+pub fn rank(points: &[impl AsRef<[f64]>], crowding: Crowding) -> Vec<Rank> {
     let points = &points.iter().map(AsRef::as_ref).collect::<Vec<_>>();
     let mut ranks = vec![Rank::default(); points.len()];
-    for (front, mut members) in fronts(points).into_iter().enumerate() {
+    let fronts = fronts(points);
+    for (front, members) in fronts.iter().enumerate() {
         members.iter().for_each(|&member| ranks[member].front = front);
-        for value in
-            (0..points[0].len()).map(|objective| move |member: usize| points[member][objective])
-        {
-            members.sort_unstable_by(|&a, &b| value(a).total_cmp(&value(b)).then(a.cmp(&b)));
-            let lowest = members[0];
-            let highest = members[members.len() - 1];
-            let range = value(highest) - value(lowest);
-            // A flat objective has no ends to favour, and would give NaN.
-            if range > 0.0 {
-                ranks[lowest].crowding = f64::INFINITY;
-                ranks[highest].crowding = f64::INFINITY;
-                for trio in members.windows(3) {
-                    ranks[trio[1]].crowding += (value(trio[2]) - value(trio[0])) / range;
-                }
-            }
+    }
+    let crowds = match crowding {
+        Crowding::WithinFronts => fronts,
+        Crowding::Overall => vec![fronts.concat()],
+    };
+    for mut members in crowds {
+        for objective in 0..points[0].len() {
+            add_distances(&mut ranks, &mut members, |member| points[member][objective]);
         }
     }
     ranks
+}
+
+/// Adds the gap between each member's two neighbours on one objective.
+fn add_distances(ranks: &mut [Rank], members: &mut [usize], value: impl Fn(usize) -> f64) {
+    members.sort_unstable_by(|&a, &b| value(a).total_cmp(&value(b)).then(a.cmp(&b)));
+    let lowest = members[0];
+    let highest = members[members.len() - 1];
+    let range = value(highest) - value(lowest);
+    // A flat objective has no ends to favour, and would give NaN.
+    if range > 0.0 {
+        ranks[lowest].crowding = f64::INFINITY;
+        ranks[highest].crowding = f64::INFINITY;
+        for trio in members.windows(3) {
+            ranks[trio[1]].crowding += (value(trio[2]) - value(trio[0])) / range;
+        }
+    }
 }
 
 /// The points' places, in falling order of the first objective, and then of the next.

@@ -27,15 +27,20 @@ pub(crate) fn network(genome: &Genome, arithmetic: Arithmetic) -> Network {
 }
 
 pub(super) fn cppn(genome: &Genome) -> Cppn {
+    // An input's function is a neuron of its own, which stands in for that input.
+    let stand_ins = genome.input_functions.iter().zip(0..).map(|(&function, input)| {
+        cppn::CppnNeuron { function, sources: vec![input], weights: vec![1.0] }
+    });
+    let shift = genome.input_functions.len() as u32;
     let numbering = Numbering::new(genome, genome.inputs);
     let neuron = |(neuron, links): (&Neuron, &[Link])| cppn::CppnNeuron {
         function: neuron.function.expect("every neuron of a CPPN has a function"),
-        sources: links.iter().map(|link| numbering.source(link)).collect(),
+        sources: links.iter().map(|link| numbering.source(link) + shift).collect(),
         weights: links.iter().map(|link| link.weight).collect(),
     };
     Cppn {
-        neurons: numbering.neurons().map(neuron).collect(),
-        outputs: numbering.nodes[..genome.outputs as usize].to_vec(),
+        neurons: stand_ins.chain(numbering.neurons().map(neuron)).collect(),
+        outputs: numbering.nodes[..genome.outputs as usize].iter().map(|node| node + shift).collect(),
     }
 }
 

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::mutation::perturb_weights::Perturbation;
 use super::mutation::{self, Mutator, NewGenes, Operator};
-use super::pareto::{self, Rank};
-use super::{Encoding, EncodingKind, Genome, Individual, Link, Neuron, NodeId, Weights, crossover};
+use super::pareto::{self, Crowding, Rank};
+use super::{BareGenome, Encoding, EncodingKind, Genome, Individual, NodeId, Weights, crossover};
+use crate::habits::Habit;
 use crate::options::allowed::Whole;
 use crate::options::{Options, keys};
 
@@ -24,6 +25,7 @@ keys! {
 /// How a condition's children are made.
 pub struct Breeding {
     tournament: usize,
+    crowding: Crowding,
     crossover_rate: f64,
     swap_rate: f64,
     pub genes: NewGenes,
@@ -37,8 +39,10 @@ impl Breeding {
         let crossover_rate = crossover_rate(options);
         let has_graphs = encoding.kind != EncodingKind::Direct;
         let perturbation = encoding.direct_weights().map(|_| Perturbation::new(options));
+        let is_global = Habit::GLOBAL_CROWDING.is_on(options);
         Self {
             tournament: tournament(options),
+            crowding: if is_global { Crowding::Overall } else { Crowding::WithinFronts },
             crossover_rate,
             swap_rate: if crossover_rate > 0.0 { swap_rate(options) } else { 0.0 },
             genes: NewGenes::new(options, encoding, has_start),
@@ -94,7 +98,6 @@ pub struct Population<G = Genome> {
 }
 
 impl Population {
-    /// No hidden neurons, and every input linked to every output.
     pub fn first(
         size: usize,
         breeding: &Breeding,
@@ -105,17 +108,15 @@ impl Population {
         let mut next_id = inputs + outputs;
         let mut mutator =
             Mutator { genes: &breeding.genes, random: &mut random, next_id: &mut next_id };
-        let mut genome = || {
-            let ids = inputs..inputs + outputs;
-            let neurons =
-                ids.clone().map(|id| Neuron { id, function: mutator.new_function() }).collect();
-            let pairs = ids.flat_map(|to| (0..inputs).map(move |from| (from, to)));
-            let links =
-                pairs.map(|(from, to)| Link { from, to, weight: mutator.new_weight() }).collect();
-            Arc::new(Genome { inputs, outputs, neurons, links })
-        };
-        let members = (0..size).map(|_| genome()).collect();
+        let members = (0..size).map(|_| Arc::new(mutator.new_genome(inputs, outputs))).collect();
         Self { members, next_id }
+    }
+}
+
+impl From<Population<BareGenome>> for Population {
+    fn from(Population { members, next_id }: Population<BareGenome>) -> Self {
+        let member = |bare| Arc::new(Arc::<BareGenome>::unwrap_or_clone(bare).into());
+        Self { members: members.into_iter().map(member).collect(), next_id }
     }
 }
 
@@ -163,7 +164,7 @@ impl<G: Heritable> Population<G> {
         breeding: &Breeding,
         mut random: Random,
     ) -> Self {
-        let ranks = pareto::rank(objectives);
+        let ranks = pareto::rank(objectives, breeding.crowding);
         let mut children = Vec::with_capacity(self.members.len());
         let mut next_id = self.next_id;
         while children.len() < self.members.len() {
@@ -190,8 +191,8 @@ impl<G: Heritable> Population<G> {
     }
 
     /// The better half of these parents and their children. `objectives` lists the parents first.
-    pub fn survivors(&self, children: &Self, objectives: &[Objectives]) -> Self {
-        let ranks = pareto::rank(objectives);
+    pub fn survivors(&self, children: &Self, objectives: &[Objectives], breeding: &Breeding) -> Self {
+        let ranks = pareto::rank(objectives, breeding.crowding);
         let mut everyone: Vec<_> =
             self.members.iter().chain(&children.members).zip(ranks).collect();
         everyone.sort_by(|(_, a), (_, b)| a.compare(b));

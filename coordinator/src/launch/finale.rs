@@ -132,7 +132,8 @@ impl Finale<'_> {
 
     fn members(&self, standings: &Standings) -> Vec<MemberRow> {
         let objectives = |member: &Scored| member.objectives(&self.method.training.objectives);
-        let ranks = pareto::rank(&standings.members.iter().map(objectives).collect::<Vec<_>>());
+        let points: Vec<_> = standings.members.iter().map(objectives).collect();
+        let ranks = pareto::rank(&points, pareto::Crowding::WithinFronts);
         let row = |(member, scored): (usize, &Scored)| MemberRow {
             generation: self.generation,
             member,

@@ -14,7 +14,7 @@ use super::learner::Learner;
 use super::lesson::{Lesson, Scored, Standings};
 use super::training::{checked_population, start_from};
 use crate::evolution::{
-    Breeding, Encoding, EncodingKind, Genome, Individual, Objectives, Population, Weights,
+    BareGenome, Breeding, Encoding, EncodingKind, Genome, Individual, Objectives, Population, Weights,
     relatives,
 };
 use crate::options::{Options, keys};
@@ -36,6 +36,7 @@ pub struct State {
 
 impl Learner for Nsga2 {
     type State = State;
+    const VERSION: u32 = 2;
 
     fn new(options: &Options, encoding: &Encoding) -> Result<Self> {
         let breeding = Breeding::new(options, encoding, !start_from(options).is_empty());
@@ -79,7 +80,7 @@ impl Learner for Nsga2 {
         if let Some((parents, children)) = state.brood.take() {
             let of_children = lesson.score(children.individuals(), &done);
             let objectives = [&parents, &of_children].map(|scored| lesson.objectives(scored));
-            state.parents = state.parents.survivors(&children, &objectives.concat());
+            state.parents = state.parents.survivors(&children, &objectives.concat(), &self.breeding);
             return Some(lesson.standings(parents));
         }
         let parents = lesson.score(state.parents.individuals(), &done);
@@ -91,11 +92,20 @@ impl Learner for Nsga2 {
         state.brood = Some((parents, children));
         None
     }
+
+    /// In version 1, no input had a function.
+    fn upgrade(&self, _: u32, state: &[u8]) -> Result<State> {
+        let parents = match postcard::from_bytes::<Genomes<BareGenome>>(state)? {
+            Genomes::Graphs(bare) => Genomes::Graphs(bare.into()),
+            Genomes::Weights(weights) => Genomes::Weights(weights),
+        };
+        Ok(State { parents, brood: None })
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum Genomes {
-    Graphs(Population<Genome>),
+enum Genomes<G = Genome> {
+    Graphs(Population<G>),
     Weights(#[serde(with = "relatives")] Population<Weights>),
 }
 
@@ -122,13 +132,13 @@ impl Genomes {
         }
     }
 
-    fn survivors(&self, children: &Self, objectives: &[Objectives]) -> Self {
+    fn survivors(&self, children: &Self, objectives: &[Objectives], breeding: &Breeding) -> Self {
         match (self, children) {
             (Self::Graphs(parents), Self::Graphs(children)) => {
-                Self::Graphs(parents.survivors(children, objectives))
+                Self::Graphs(parents.survivors(children, objectives, breeding))
             }
             (Self::Weights(parents), Self::Weights(children)) => {
-                Self::Weights(parents.survivors(children, objectives))
+                Self::Weights(parents.survivors(children, objectives, breeding))
             }
             _ => unreachable!("children are of their parents' kind"),
         }

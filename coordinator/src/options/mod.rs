@@ -73,7 +73,7 @@ pub enum Effect {
     Real,
 }
 
-/// The keys that were read, by name.
+/// The keys and habits that were read, by name.
 pub type Effects = BTreeMap<&'static str, Effect>;
 
 /// Tidy values, being read.
@@ -91,10 +91,15 @@ impl<'a> Options<'a> {
 
     /// For [`keys!`]. None if the key has no value here.
     pub fn read<T>(&self, key: &'static str, allowed: impl allowed::Allowed<T>) -> Option<T> {
-        let mut effects = self.effects.borrow_mut();
-        let effect = effects.entry(key).or_default();
-        *effect = self.effect.get().max(*effect);
+        self.note(key);
         Some(allowed.read(self.values.get(key)?).expect("it was checked when it was set"))
+    }
+
+    /// Counts a key or a habit as one that makes a difference.
+    pub fn note(&self, name: &'static str) {
+        let mut effects = self.effects.borrow_mut();
+        let effect = effects.entry(name).or_default();
+        *effect = self.effect.get().max(*effect);
     }
 
     /// Reads keys that have no more than this effect here.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::evolution::{Genome, Population, Weights, relatives};
+use crate::evolution::{BareGenome, Population, Weights, relatives};
 use crate::learning::cmaes::Strategy;
 use crate::learning::{self, Log, SavedSearch};
 use crate::study::Settings;
@@ -11,7 +11,7 @@ use crate::study::Settings;
 /// It had no tag or length. The first two are NSGA-II's states of version 1, variant and all.
 #[derive(Serialize, Deserialize)]
 enum UntaggedSearch {
-    Graphs(Population<Genome>),
+    Graphs(Population<BareGenome>),
     Weights(#[serde(with = "relatives")] Population<Weights>),
     Cmaes(Strategy),
 }

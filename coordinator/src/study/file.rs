@@ -11,6 +11,7 @@ use super::idle::{self, Usage};
 use super::settings::{REQUIRED, all_keys};
 use super::{Condition, FORMAT, Study, check_name, sweep};
 use crate::files;
+use crate::habits::Habit;
 use crate::options::allowed::{Allowed, Whole};
 use crate::text::{brief, shortened};
 
@@ -223,5 +224,6 @@ fn check_settings(drafts: &[Draft], axes: &Table) -> Result<Vec<String>> {
             warnings.extend(idle::warnings(key, &conditions));
         }
     }
+    warnings.extend(Habit::ALL.into_iter().filter_map(|habit| idle::warning(habit, &conditions)));
     Ok(warnings)
 }

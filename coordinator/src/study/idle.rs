@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 
 use super::settings::Settings;
+use crate::habits::{Habit, habits};
 use crate::options::{Effect, Effects, Key};
 use crate::text::brief;
 
@@ -72,6 +73,15 @@ pub(super) fn warnings(key: &Key, conditions: &[Usage]) -> Vec<String> {
         }
     }
     warnings
+}
+
+/// If the habit is named, and no condition that names it is changed by it.
+pub(super) fn warning(habit: Habit, conditions: &[Usage]) -> Option<String> {
+    let names_it = |condition: &&Usage| condition.settings.get(habits).contains(&habit);
+    let naming: Vec<_> = conditions.iter().filter(names_it).collect();
+    let conditions = some_of(naming.first()?.name, naming.len());
+    let is_idle = naming.iter().all(|condition| condition.effect(habit.0) == Effect::None);
+    is_idle.then(|| format!("the habit `{}` has no effect on {conditions}", habit.0))
 }
 
 fn some_of(first: &str, count: usize) -> String {

@@ -12,7 +12,7 @@ use crate::learning::{self, Budget, Method, training};
 use crate::options::allowed::Whole;
 use crate::options::{Effect, Effects, Key, Options, keys};
 use crate::text::brief;
-use crate::{rules, substrates};
+use crate::{habits, rules, substrates};
 
 /// Settings that every condition must state. Their defaults are never used.
 pub(super) const REQUIRED: [&str; 2] = ["encoding", "inputs"];
@@ -27,7 +27,8 @@ keys! {
 /// Every key that a condition may have.
 pub fn all_keys() -> &'static [Key] {
     static ALL: LazyLock<Vec<Key>> = LazyLock::new(|| {
-        [KEYS, finale::KEYS, rules::KEYS, &learning::all_keys(), &substrates::all_keys()].concat()
+        let common = [KEYS, finale::KEYS, rules::KEYS, habits::KEYS].concat();
+        [common, learning::all_keys(), substrates::all_keys()].concat()
     });
     &ALL
 }

@@ -4,10 +4,11 @@ use anyhow::{Context, Result, bail, ensure};
 use fearless_simd::Level;
 use neatris_shared::cppn::Cppn;
 use neatris_shared::generated::Generated;
-use neatris_shared::substrate::{Connection, Sheet, Substrate};
+use neatris_shared::substrate::{Connection, PaintingHabits, Sheet, Substrate};
 use neatris_shared::{Expanded, Layer, Network, Phenotype};
 
 use super::template::{Demands, NamedSubstrate, Role, Template};
+use crate::habits::Habit;
 use crate::options::allowed::Whole;
 use crate::options::{Options, choices, keys};
 
@@ -49,7 +50,13 @@ impl Sheets {
     ) -> Result<Self> {
         let substrate = &mut named.substrate;
         substrate.leo = demands.is_painted && expression(options) == Expression::Leo;
-        let has_threshold = demands.is_painted && !substrate.leo;
+        let has_rows = substrate.sheets.iter().any(|sheet| sheet.height > 1);
+        substrate.habits = PaintingHabits {
+            one_bias: demands.is_painted && Habit::ONE_BIAS.is_on(options),
+            y_from_top: demands.is_painted && has_rows && Habit::Y_FROM_TOP.is_on(options),
+            leo_threshold: substrate.leo && Habit::LEO_THRESHOLD.is_on(options),
+        };
+        let has_threshold = demands.is_painted && !substrate.leo || substrate.habits.leo_threshold;
         let threshold = if has_threshold { link_threshold(options) } else { USUAL_THRESHOLD };
         substrate.threshold = threshold as f32;
         substrate.check().context(keys)?;
@@ -119,7 +126,12 @@ impl Template for Sheets {
         let named @ NamedSubstrate { substrate, .. } = &self.named;
         let link = |c: &Connection| format!("{} to {}", named.name(c.from), named.name(c.to));
         let links = substrate.connections.iter().map(link);
-        let biases = substrate.neuron_sheets().map(|sheet| format!("{} bias", named.name(sheet)));
+        let bias = |place: usize| match (substrate.habits.one_bias, place) {
+            (false, _) => format!("{} bias", named.name(substrate.input_sheets + place as u32)),
+            (true, 0) => "every bias".into(),
+            (true, _) => "unused".into(),
+        };
+        let biases = (0..substrate.bias_outputs()).map(bias);
         let partners = links.clone().filter(|_| substrate.leo).map(|link| link + ", LEO");
         links.chain(biases).chain(partners).collect()
     }

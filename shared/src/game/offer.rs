@@ -60,11 +60,11 @@ impl<S: Simd> Offer<S> {
     }
 
     /// Withdraws the moves after which no piece could enter. If all are such, it keeps them and
-    /// returns false.
+    /// returns false. Under the rule `losing_moves`, no move counts as such.
     #[inline(always)]
     pub fn pass_over_losses(&mut self) -> bool {
         // A piece is at most four high.
-        if !self.movegen.is_near_the_top(4) {
+        if !self.movegen.is_near_the_top(4) || self.rules.losing_moves {
             return true;
         }
         let pieces = &self.rules.piece_weights;

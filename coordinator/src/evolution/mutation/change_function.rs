@@ -1,4 +1,5 @@
-//! Gives one neuron of a CPPN a random function, which may be the one it had.
+//! Gives one neuron of a CPPN a random function, which may be the one it had. If its inputs have
+//! functions, they count as neurons.
 
 use super::Operator;
 use crate::evolution::encoding::encoding;
@@ -15,8 +16,12 @@ pub fn new(options: &Options) -> Operator {
     let rate = options.with_effect(effect, function_rate);
     Box::new(move |genome, mutator| {
         if mutator.random.chance(rate) {
-            let place = mutator.random.below(genome.neurons.len());
-            genome.neurons[place].function = mutator.new_function();
+            let place = mutator.random.below(genome.neurons.len() + genome.input_functions.len());
+            match (place.checked_sub(genome.neurons.len()), mutator.new_function()) {
+                (Some(input), Some(function)) => genome.input_functions[input] = function,
+                (Some(_), None) => unreachable!("only a CPPN's inputs have functions"),
+                (None, function) => genome.neurons[place].function = function,
+            }
         }
     })
 }

@@ -3,7 +3,8 @@
 use neatris_shared::Random;
 use neatris_shared::cppn::Function;
 
-use crate::evolution::{Encoding, EncodingKind, Genome, NodeId};
+use crate::evolution::{Encoding, EncodingKind, Genome, Link, Neuron, NodeId};
+use crate::habits::Habit;
 use crate::options::allowed::{ListOf, OneOf};
 use crate::options::{Options, keys};
 
@@ -23,15 +24,27 @@ pub struct NewGenes {
     weight_range: f64,
     /// Empty unless the genomes are CPPNs.
     functions: Vec<Function>,
+    has_input_functions: bool,
+    has_tanh_outputs: bool,
 }
 
 impl NewGenes {
     pub fn new(options: &Options, encoding: &Encoding, has_start: bool) -> Self {
         // A direct genome gains no links, so only its first generation can need new weights.
         let needs_weights = encoding.kind != EncodingKind::Direct || !has_start;
+        let has_cppns = encoding.kind.has_cppns();
+        let mut functions = if has_cppns { functions(options) } else { Vec::new() };
+        for function in &mut functions {
+            if *function == Function::Triangle && Habit::SAWTOOTH_TRIANGLE.is_on(options) {
+                *function = Function::DoubleSawtooth;
+            }
+        }
+        let founds_cppns = has_cppns && !has_start;
         Self {
             weight_range: if needs_weights { new_weight(options) } else { 0.0 },
-            functions: if encoding.kind.has_cppns() { functions(options) } else { Vec::new() },
+            functions,
+            has_input_functions: founds_cppns && Habit::INPUT_FUNCTIONS.is_on(options),
+            has_tanh_outputs: founds_cppns && Habit::TANH_OUTPUTS.is_on(options),
         }
     }
 
@@ -48,6 +61,19 @@ pub struct Mutator<'a> {
 }
 
 impl Mutator<'_> {
+    /// No hidden neurons, and every input linked to every output.
+    pub fn new_genome(&mut self, inputs: u32, outputs: u32) -> Genome {
+        let ids = inputs..inputs + outputs;
+        let tanh = self.genes.has_tanh_outputs.then_some(Function::Tanh);
+        let neuron = |id| Neuron { id, function: tanh.or_else(|| self.new_function()) };
+        let neurons = ids.clone().map(neuron).collect();
+        let pairs = ids.flat_map(|to| (0..inputs).map(move |from| (from, to)));
+        let links = pairs.map(|(from, to)| Link { from, to, weight: self.new_weight() }).collect();
+        let with_functions = if self.genes.has_input_functions { inputs } else { 0 };
+        let input_functions = (0..with_functions).filter_map(|_| self.new_function()).collect();
+        Genome { inputs, outputs, neurons, links, input_functions }
+    }
+
     pub fn new_id(&mut self) -> NodeId {
         *self.next_id += 1;
         *self.next_id - 1

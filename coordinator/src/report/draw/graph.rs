@@ -146,7 +146,8 @@ fn functions(genome: &Genome) -> String {
     if symbols.is_empty() { "tanh".into() } else { symbols.join(", ") }
 }
 
-fn symbol(function: Function) -> (&'static str, &'static str) {
+/// Its letter and its name.
+pub fn symbol(function: Function) -> (&'static str, &'static str) {
     match function {
         Function::Sigmoid => ("S", "sigmoid"),
         Function::Gaussian => ("G", "Gaussian"),
@@ -156,5 +157,7 @@ fn symbol(function: Function) -> (&'static str, &'static str) {
         Function::Ramp => ("R", "ramp"),
         Function::Triangle => ("T", "triangle wave"),
         Function::Square => ("Q", "square wave"),
+        Function::Tanh => ("H", "tanh"),
+        Function::DoubleSawtooth => ("D", "double sawtooth"),
     }
 }

@@ -169,5 +169,10 @@ fn draw_cppn(
     };
     let is_idle =
         |link: &Link| paints_output_bias(link) && !weights::output_bias_matters(arithmetic);
-    graph::draw(drawing, genome, &CPPN_INPUTS.map(|name| (name, 1)), &outputs, is_idle);
+    let mut inputs = CPPN_INPUTS.map(String::from);
+    for (input, &function) in inputs.iter_mut().zip(&genome.input_functions) {
+        *input = format!("{} of {input}", graph::symbol(function).1);
+    }
+    let inputs = inputs.each_ref().map(|name| (name.as_str(), 1));
+    graph::draw(drawing, genome, &inputs, &outputs, is_idle);
 }
