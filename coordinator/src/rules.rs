@@ -35,7 +35,8 @@ pub fn read(options: &Options) -> Result<Rules> {
     let movement = movement(options);
     // A dropped piece does not enter, so under those rules no move is passed over.
     let effect = if movement == Movement::Full { Effect::Real } else { Effect::Latent };
-    let has_losing_moves = |options: &Options| losing_moves(options) | Habit::LOSING_MOVES.is_on(options);
+    let has_losing_moves =
+        |options: &Options| losing_moves(options) | Habit::LOSING_MOVES.is_on(options);
     let rules = Rules {
         movement,
         height: height(options),

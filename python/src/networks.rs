@@ -200,7 +200,8 @@ impl Nodes {
         let output = self.output();
         let ids = output..output + self.neurons.len() as u32;
         let neurons = ids.map(|id| Neuron { id, function: None }).collect();
-        let mut genome = Genome { inputs: output, outputs: 1, neurons, links, input_functions: Vec::new() };
+        let mut genome =
+            Genome { inputs: output, outputs: 1, neurons, links, input_functions: Vec::new() };
         // What the output feeds cannot matter, unless it comes back round.
         let comes_back =
             genome.links.iter().any(|link| link.from == output && genome.reaches(link.to, output));

@@ -144,7 +144,11 @@ impl Substrate {
     }
 
     pub fn bias_outputs(&self) -> usize {
-        if self.habits.one_bias { self.connections.len().max(1) } else { self.neuron_sheets().len() }
+        if self.habits.one_bias {
+            self.connections.len().max(1)
+        } else {
+            self.neuron_sheets().len()
+        }
     }
 
     pub fn inputs(&self) -> usize {

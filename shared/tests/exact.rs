@@ -23,6 +23,8 @@ fn true_value(function: Function, x: f64) -> f64 {
         Function::Abs => x.abs().min(1.0),
         Function::Ramp => x.clamp(0.0, 1.0),
         Function::Triangle => 2.0 * (x - x.round()).abs(),
+        Function::Tanh => x.tanh(),
+        Function::DoubleSawtooth => 2.0 * (x - x.floor()),
         Function::Square => {
             if x - x.floor() < 0.5 {
                 1.0
@@ -119,13 +121,14 @@ fn places(Sheet { width, height }: Sheet) -> Vec<[f64; 2]> {
 }
 
 /// Jumps would magnify rounding, so the functions that have them are tested apart.
-const SMOOTH: [Function; 6] = [
+const SMOOTH: [Function; 7] = [
     Function::Sigmoid,
     Function::Gaussian,
     Function::Sine,
     Function::Abs,
     Function::Ramp,
     Function::Triangle,
+    Function::Tanh,
 ];
 
 fn substrate() -> Substrate {
@@ -219,7 +222,7 @@ fn deeper_convolutions_shrink_and_keep_the_inputs_from_the_output() {
 #[test]
 fn the_waves_that_jump_have_a_period_of_one() {
     let points = [-1.25, -0.5, 0.0, 0.25, 0.5, 1.75].map(|x| [x, 0.0, 0.0, 0.0]);
-    for function in [Function::Sawtooth, Function::Square] {
+    for function in [Function::Sawtooth, Function::DoubleSawtooth, Function::Square] {
         let neurons = vec![CppnNeuron { function, sources: vec![0], weights: vec![1.0] }];
         let values =
             Cppn { neurons, outputs: vec![5] }.query(simd::chosen().unwrap().1, 0, &points);

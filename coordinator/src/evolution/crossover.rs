@@ -1,48 +1,42 @@
 //! Crossover by historical markings.
 
-use std::mem::swap;
+use std::hint::select_unpredictable;
+use std::ops::Deref;
 
 use neatris_shared::Random;
 
-use super::{Genome, Link};
+use super::{Genome, Link, Neuron};
 
 /// Swaps each matching gene with probability `swap_rate`. Each genome keeps its own topology, so
 /// no cycle can arise.
 pub fn crossover(first: &mut Genome, second: &mut Genome, swap_rate: f64, random: &mut Random) {
-    for (a, b) in first.input_functions.iter_mut().zip(&mut second.input_functions) {
-        if random.chance(swap_rate) {
-            swap(a, b);
-        }
-    }
-    for_each_match(
-        &mut first.neurons,
-        &mut second.neurons,
-        |neuron| neuron.id,
-        |a, b| {
-            if random.chance(swap_rate) {
-                swap(a, b);
-            }
-        },
-    );
-    for_each_match(&mut first.links, &mut second.links, Link::key, |a, b| {
-        if random.chance(swap_rate) {
-            swap(a, b);
-        }
-    });
+    let inputs = first.input_functions.iter_mut().zip(&mut second.input_functions);
+    swap_some(inputs, swap_rate, random);
+    let neurons = matching(&mut first.neurons, &mut second.neurons, |neuron: &Neuron| neuron.id);
+    swap_some(neurons, swap_rate, random);
+    swap_some(matching(&mut first.links, &mut second.links, Link::key), swap_rate, random);
 }
 
-/// Both lists are in order of `key`.
-fn for_each_match<T, K: Ord>(
-    first: &mut [T],
-    second: &mut [T],
-    key: impl Fn(&T) -> K,
-    mut visit: impl FnMut(&mut T, &mut T),
+fn swap_some<'a, T: Copy + 'a>(
+    pairs: impl Iterator<Item = (&'a mut T, &'a mut T)>,
+    swap_rate: f64,
+    random: &mut Random,
 ) {
-    let mut second = second.iter_mut().peekable();
-    for gene in first {
-        while second.next_if(|other| key(other) < key(gene)).is_some() {}
-        if let Some(other) = second.next_if(|other| key(other) == key(gene)) {
-            visit(gene, other);
-        }
+    for (a, b) in pairs {
+        // A branch here would be mispredicted half the time.
+        [*a, *b] = select_unpredictable(random.chance(swap_rate), [*b, *a], [*a, *b]);
     }
+}
+
+/// The pairs of genes that have the same key. Both lists are in order of it.
+pub fn matching<T, K: Ord, A: Deref<Target = T>, B: Deref<Target = T>>(
+    first: impl IntoIterator<Item = A>,
+    second: impl IntoIterator<Item = B>,
+    key: impl Fn(&T) -> K,
+) -> impl Iterator<Item = (A, B)> {
+    let mut second = second.into_iter().peekable();
+    first.into_iter().filter_map(move |gene| {
+        while second.next_if(|other| key(other) < key(&gene)).is_some() {}
+        second.next_if(|other| key(other) == key(&gene)).map(|other| (gene, other))
+    })
 }

@@ -78,11 +78,15 @@ impl Genome {
         }
     }
 
-    /// Does nothing if the two nodes are already linked.
-    pub fn add_link(&mut self, link: Link) {
-        if let Err(place) = self.links.binary_search_by_key(&link.key(), Link::key) {
-            self.links.insert(place, link);
-        }
+    /// The first historical marking after its own.
+    pub fn next_id(&self) -> NodeId {
+        self.neurons.last().map_or(0, |neuron| neuron.id + 1)
+    }
+
+    /// Does nothing, and returns false, if the two nodes are already linked.
+    pub fn add_link(&mut self, link: Link) -> bool {
+        let found = self.links.binary_search_by_key(&link.key(), Link::key);
+        found.inspect_err(|&place| self.links.insert(place, link)).is_err()
     }
 
     /// Whether a signal can get from one node to the other. A node reaches itself.

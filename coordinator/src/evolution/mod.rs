@@ -11,7 +11,7 @@ pub mod population;
 pub mod relatives;
 mod weights;
 
-pub use crossover::crossover;
+pub use crossover::{crossover, matching};
 pub use encoding::{Encoding, EncodingKind, Individual};
 pub use genome::{BareGenome, Genome, Link, Neuron, NodeId};
 pub use pareto::best_first;

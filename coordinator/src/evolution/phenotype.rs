@@ -40,7 +40,10 @@ pub(super) fn cppn(genome: &Genome) -> Cppn {
     };
     Cppn {
         neurons: stand_ins.chain(numbering.neurons().map(neuron)).collect(),
-        outputs: numbering.nodes[..genome.outputs as usize].iter().map(|node| node + shift).collect(),
+        outputs: numbering.nodes[..genome.outputs as usize]
+            .iter()
+            .map(|node| node + shift)
+            .collect(),
     }
 }
 

@@ -191,7 +191,12 @@ impl<G: Heritable> Population<G> {
     }
 
     /// The better half of these parents and their children. `objectives` lists the parents first.
-    pub fn survivors(&self, children: &Self, objectives: &[Objectives], breeding: &Breeding) -> Self {
+    pub fn survivors(
+        &self,
+        children: &Self,
+        objectives: &[Objectives],
+        breeding: &Breeding,
+    ) -> Self {
         let ranks = pareto::rank(objectives, breeding.crowding);
         let mut everyone: Vec<_> =
             self.members.iter().chain(&children.members).zip(ranks).collect();

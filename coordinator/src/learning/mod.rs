@@ -5,6 +5,7 @@
 
 pub mod budget;
 pub mod cmaes;
+pub mod cross_entropy;
 mod generation;
 mod learner;
 mod lesson;
@@ -12,6 +13,8 @@ mod log;
 pub mod nsga2;
 pub mod risk;
 mod search;
+mod space;
+pub mod species;
 pub mod training;
 
 use std::sync::Arc;
@@ -47,10 +50,10 @@ macro_rules! register {
     };
 }
 
-register![nsga2::Nsga2, cmaes::Cmaes, risk::Risk];
+register![nsga2::Nsga2, species::Speciated, cmaes::Cmaes, cross_entropy::CrossEntropy, risk::Risk,];
 
 keys! {
-    /// "nsga2", "cmaes" for a direct encoding, or "risk" for a window network.
+    /// "nsga2", "species", "cmaes" or "cross_entropy" for a direct encoding, or "risk" for a window network.
     optimiser: &'static str = "nsga2", OneOf(NAMES.into());
 }
 

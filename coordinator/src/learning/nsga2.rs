@@ -14,8 +14,8 @@ use super::learner::Learner;
 use super::lesson::{Lesson, Scored, Standings};
 use super::training::{checked_population, start_from};
 use crate::evolution::{
-    BareGenome, Breeding, Encoding, EncodingKind, Genome, Individual, Objectives, Population, Weights,
-    relatives,
+    BareGenome, Breeding, Encoding, EncodingKind, Genome, Individual, Objectives, Population,
+    Weights, relatives,
 };
 use crate::options::{Options, keys};
 
@@ -55,7 +55,7 @@ impl Learner for Nsga2 {
                 Genomes::Weights(Population::around(&**start, 0, *size, breeding, random))
             }
             Some(Individual::Graph(start)) => {
-                let next_id = start.neurons.last().map_or(0, |neuron| neuron.id + 1);
+                let next_id = start.next_id();
                 Genomes::Graphs(Population::around(&**start, next_id, *size, breeding, random))
             }
             None if encoding.kind == EncodingKind::Direct => {
@@ -80,7 +80,8 @@ impl Learner for Nsga2 {
         if let Some((parents, children)) = state.brood.take() {
             let of_children = lesson.score(children.individuals(), &done);
             let objectives = [&parents, &of_children].map(|scored| lesson.objectives(scored));
-            state.parents = state.parents.survivors(&children, &objectives.concat(), &self.breeding);
+            state.parents =
+                state.parents.survivors(&children, &objectives.concat(), &self.breeding);
             return Some(lesson.standings(parents));
         }
         let parents = lesson.score(state.parents.individuals(), &done);

@@ -17,7 +17,7 @@ const MAX_WEIGHTS_PER_GENERATION: usize = 100_000_000;
 keys! {
     /// The number of the last generation; the first is 0.
     generations: u32 = 500, Whole(0..=1_000_000), tiny 3;
-    /// Parents in each generation. They have as many children. Under CMA-ES, the samples.
+    /// Parents in each generation, who have as many children; or the samples around a mean.
     population: usize = 50, Whole(1..=100_000), tiny 8;
     /// Games in each evaluation.
     trials: usize = 3, Whole(1..=MAX_GAMES_PER_JOB), tiny 1;

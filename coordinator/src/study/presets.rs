@@ -14,6 +14,8 @@ pub const ALL: &[(&str, &str)] = &[
     ("paper-software", include_str!("../../presets/paper-software.toml")),
     ("habits", include_str!("../../presets/habits.toml")),
     ("equal-pieces", include_str!("../../presets/equal-pieces.toml")),
+    ("species", include_str!("../../presets/species.toml")),
+    ("linear", include_str!("../../presets/linear.toml")),
     ("seeded", include_str!("../../presets/seeded.toml")),
     ("deeper", include_str!("../../presets/deeper.toml")),
     ("hybrid", include_str!("../../presets/hybrid.toml")),

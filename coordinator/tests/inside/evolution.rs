@@ -46,7 +46,7 @@ pub fn drift(
             (0..2 * size).map(|_| vec![random.unit(), random.unit()]).collect();
         let children = parents.breed(&scores[..size], &breeding, Seed(generation).random());
         inspect(&children);
-        parents = parents.survivors(&children, &scores);
+        parents = parents.survivors(&children, &scores, &breeding);
     }
     parents
 }
@@ -223,7 +223,7 @@ fn the_best_of_parents_and_children_survive() {
     let settings = settings("population = 2\nweight_rate = 1");
     let parents = first(&settings);
     let children = parents.breed(&vec![vec![0.0; 2]; 2], &breeding(&settings), Seed(7).random());
-    let survivors = parents.survivors(&children, &[1.0, 5.0, 9.0, 2.0].map(|both| vec![both; 2]));
+    let survivors = parents.survivors(&children, &[1.0, 5.0, 9.0, 2.0].map(|both| vec![both; 2]), &breeding(&settings));
     assert_eq!(survivors.members, [children.members[0].clone(), parents.members[1].clone()]);
 }
 

@@ -1,5 +1,9 @@
-use neatris::evolution::pareto::{Rank, rank};
+use neatris::evolution::pareto::{self, Crowding, Rank};
 use neatris_shared::Seed;
+
+fn rank(points: &[impl AsRef<[f64]>]) -> Vec<Rank> {
+    pareto::rank(points, Crowding::WithinFronts)
+}
 
 /// Peels off one front after another, and looks up each point's neighbours from scratch.
 fn brute_force<const N: usize>(points: &[[f64; N]]) -> Vec<Rank> {

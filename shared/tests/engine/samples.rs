@@ -21,7 +21,8 @@ pub fn rules(random: &mut Random) -> Rules {
         random.pick(&[[1; 7], [1; 7], [0, 0, 1, 1, 0, 0, 0], [0, 3, 0, 0, 0, 0, 1]]);
     let ceiling = random.pick(&[20, 20, 20, 8]);
     let piece_weights = PieceWeights(piece_weights);
-    Rules { movement, height, ceiling, piece_weights, ..Rules::default() }
+    let losing_moves = random.chance(0.2);
+    Rules { movement, height, ceiling, piece_weights, losing_moves, ..Rules::default() }
 }
 
 /// From sparse floating blocks to nearly full rows under a rough surface.

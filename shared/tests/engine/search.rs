@@ -7,7 +7,7 @@ use crate::oracle::{self, Lock};
 
 fn pass_over_losses<T>(rules: &Rules, options: &mut Vec<T>, board: impl Fn(&T) -> Board) {
     let is_enterable = |option: &T| oracle::is_enterable(rules, &board(option));
-    if rules.movement == Movement::Full && options.iter().any(is_enterable) {
+    if rules.movement == Movement::Full && !rules.losing_moves && options.iter().any(is_enterable) {
         options.retain(is_enterable);
     }
 }

@@ -9,7 +9,7 @@ use crate::options::{Options, keys};
 keys! {
     /// The chance that each link's weight is perturbed.
     weight_rate: f64 = 0.05, 0.0..=1.0;
-    /// The standard deviation of a perturbation, and CMA-ES's first step size.
+    /// The standard deviation of a perturbation, and that of the first samples around a mean.
     weight_sigma: f64 = 1.0, 0.0..=100.0;
 }
 
