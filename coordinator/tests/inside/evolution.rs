@@ -223,7 +223,11 @@ fn the_best_of_parents_and_children_survive() {
     let settings = settings("population = 2\nweight_rate = 1");
     let parents = first(&settings);
     let children = parents.breed(&vec![vec![0.0; 2]; 2], &breeding(&settings), Seed(7).random());
-    let survivors = parents.survivors(&children, &[1.0, 5.0, 9.0, 2.0].map(|both| vec![both; 2]), &breeding(&settings));
+    let survivors = parents.survivors(
+        &children,
+        &[1.0, 5.0, 9.0, 2.0].map(|both| vec![both; 2]),
+        &breeding(&settings),
+    );
     assert_eq!(survivors.members, [children.members[0].clone(), parents.members[1].clone()]);
 }
 

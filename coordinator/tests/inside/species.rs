@@ -59,13 +59,13 @@ fn xor_errors(genes: &Genes) -> [f64; 4] {
 #[test]
 fn xor_is_solved_in_about_the_published_time() {
     const RUNS: u64 = 100;
-    let breeder = Breeder::new(&std::env::var("XOR").unwrap_or_default());
+    let breeder = Breeder::new("");
     let mut generations = 0;
     let mut hidden = 0;
     for run in (0..RUNS).map(Seed) {
         let mut ecosystem = breeder.first(150, run);
         for generation in 0.. {
-            assert!(generation < 1000, "{run:?} found no solution");
+            assert!(generation < 300, "{run:?} found no solution");
             let solves = |genes: &&Genes| xor_errors(genes).iter().all(|&error| error < 0.5);
             if let Some(solution) = ecosystem.members.iter().find(solves) {
                 generations += generation + 1;
@@ -79,7 +79,7 @@ fn xor_is_solved_in_about_the_published_time() {
     let generations = generations as f64 / RUNS as f64;
     let hidden = hidden as f64 / RUNS as f64;
     println!("{generations} generations, {hidden} hidden neurons");
-    assert!((16.0..64.0).contains(&generations), "{generations} generations");
+    assert!((24.0..48.0).contains(&generations), "{generations} generations");
     assert!((1.0..4.0).contains(&hidden), "{hidden} hidden neurons");
 }
 
@@ -128,7 +128,7 @@ fn one_split_has_one_marking_within_a_generation_and_keeps_the_old_weight() {
         assert_eq!(weight(&played, (id, from)), Some(1.0));
         assert_eq!(weight(&played, (to, id)), weight(&parent.genome, (to, from)));
     }
-    assert_eq!((markings.len(), innovations.next_id), (3, 7));
+    assert_eq!((markings.len(), innovations.next_id), (2, 6));
 }
 
 #[test]
@@ -150,10 +150,9 @@ fn a_child_has_the_fitter_parents_shape_and_either_parents_weights() {
 }
 
 /// Copies of genomes whose weights are all this, which never change.
-fn clans(clans: &[(f32, usize)], more: &str) -> (Breeder, Ecosystem) {
-    let breeder = Breeder::new(&format!(
-        "new_neuron_rate = 0\nnew_link_rate = 0\nreweigh_rate = 0\nmating_rate = 0\n{more}"
-    ));
+fn clans(clans: &[(f32, usize)]) -> (Breeder, Ecosystem) {
+    let breeder =
+        Breeder::new("new_neuron_rate = 0\nnew_link_rate = 0\nreweigh_rate = 0\nmating_rate = 0");
     let weights: Vec<_> = clans.iter().flat_map(|&(weight, size)| vec![weight; size]).collect();
     let mut ecosystem = breeder.first(weights.len(), Seed(1));
     for (genes, weight) in ecosystem.members.iter_mut().zip(weights) {
@@ -172,27 +171,23 @@ fn size_of(ecosystem: &Ecosystem, weight: f64) -> usize {
 
 #[test]
 fn a_species_earns_children_by_its_mean_fitness_and_not_its_size() {
-    let (breeder, mut ecosystem) = clans(&[(10.0, 90), (30.0, 10)], "");
+    let (breeder, mut ecosystem) = clans(&[(10.0, 90), (30.0, 10)]);
     assert_eq!(breeder.breed(&mut ecosystem, clan, Seed(1)), 2);
     assert_eq!([10.0, 30.0].map(|weight| size_of(&ecosystem, weight)), [25, 75]);
 
     // These are 0.4 × 7 apart, which is under 3. So only the best fifth of them all breed.
-    let (breeder, mut ecosystem) = clans(&[(10.0, 80), (17.0, 20)], "");
+    let (breeder, mut ecosystem) = clans(&[(10.0, 80), (17.0, 20)]);
     assert_eq!(breeder.breed(&mut ecosystem, clan, Seed(1)), 1);
     assert_eq!(size_of(&ecosystem, 17.0), 100);
 }
 
 #[test]
 fn a_stagnant_species_dies_out_unless_it_is_one_of_the_best_two() {
-    // The second limit is never met, but by then the whole population has stagnated.
-    for (stagnation, last_alive) in [(15, 14), (100, 20)] {
-        let more = format!("stagnation = {stagnation}");
-        let (breeder, mut ecosystem) = clans(&[(10.0, 20), (20.0, 20), (30.0, 20)], &more);
-        for generation in 0..40 {
-            breeder.breed(&mut ecosystem, clan, Seed(generation));
-            let sizes = [10.0, 20.0, 30.0].map(|weight| size_of(&ecosystem, weight));
-            let expected = if generation <= last_alive { [10, 20, 30] } else { [0, 24, 36] };
-            assert_eq!(sizes, expected, "generation {generation}");
-        }
+    let (breeder, mut ecosystem) = clans(&[(10.0, 20), (20.0, 20), (30.0, 20)]);
+    for generation in 0..40 {
+        breeder.breed(&mut ecosystem, clan, Seed(generation));
+        let sizes = [10.0, 20.0, 30.0].map(|weight| size_of(&ecosystem, weight));
+        let expected = if generation < 15 { [10, 20, 30] } else { [0, 24, 36] };
+        assert_eq!(sizes, expected, "generation {generation}");
     }
 }

@@ -19,9 +19,7 @@ use crate::statistics::mean;
 const KEEPS_CHAMPION_ABOVE: usize = 5;
 /// The chance that a second parent is from any species.
 const INTERSPECIES_RATE: f64 = 0.001;
-/// After more generations than this with no new best at all, only the leading species breed.
-const PATIENCE: u32 = 20;
-/// How many those are. They breed even when they stagnate, or all could die out.
+/// The best few species breed even when they stagnate, or all could die out.
 const LEADERS: usize = 2;
 
 /// Who belongs together, and who breeds.
@@ -60,7 +58,6 @@ pub struct Ecosystem {
     pub members: Vec<Genes>,
     /// Those of the generation before that had children, oldest first.
     species: Vec<Species>,
-    record: Record,
     next_id: NodeId,
 }
 
@@ -118,7 +115,7 @@ impl Ecosystem {
     }
 
     fn of(members: Vec<Genes>, next_id: NodeId) -> Self {
-        Self { members, species: Vec::new(), record: Record::default(), next_id }
+        Self { members, species: Vec::new(), next_id }
     }
 
     /// Replaces the members with their children, and says how many species they formed. A member's
@@ -189,14 +186,9 @@ impl Ecosystem {
             species.record.challenge(champion(species));
         }
         let ranking = best_first(&self.species.iter().map(champion).collect::<Vec<_>>());
-        self.record.challenge(champion(&self.species[ranking[0]]));
-        let is_stuck = self.record.age > PATIENCE;
-        if is_stuck {
-            self.record.age = 0;
-        }
         let mut leads = (0..).map(|place| ranking.iter().take(LEADERS).any(|&best| best == place));
         self.species.retain(|species| {
-            leads.next() == Some(true) || !is_stuck && species.record.age < selection.stagnation
+            leads.next() == Some(true) || species.record.age < selection.stagnation
         });
     }
 

@@ -1,6 +1,6 @@
 //! NEAT as Stanley and Miikkulainen defined it ("Evolving Neural Networks through Augmenting
-//! Topologies", 2002), for played networks and for CPPNs. Its defaults are those of their section 4.1.
-//! Where the text gives no number or rule, a comment says so.
+//! Topologies", 2002), for played networks and for CPPNs. Its defaults are those of their section 4.1,
+//! or where that is silent, of their software. `docs/evolution.md` lists where it departs from both.
 
 mod ecosystem;
 mod genes;
@@ -43,7 +43,7 @@ keys! {
     /// The chance that all its weights are perturbed or drawn again.
     reweigh_rate: f64 = 0.8, 0.0..=1.0;
     /// Each such perturbation is uniform within plus or minus this.
-    reweigh_step: f64 = 0.5, 0.0..=100.0;
+    reweigh_step: f64 = 2.5, 0.0..=100.0;
 }
 
 pub struct Speciated {

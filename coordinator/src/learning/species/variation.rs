@@ -96,11 +96,14 @@ fn split_link(
     splits: &mut BTreeMap<(NodeId, NodeId), NodeId>,
     mutator: &mut Mutator,
 ) {
-    let enabled = &genes.expressed().links;
-    if enabled.is_empty() {
+    // A neuron that only the constant feeds would be another constant.
+    let constant = genes.genome.inputs - 1;
+    let is_fit = |link: &&Link| link.from != constant && !genes.is_disabled(link);
+    let candidates: Vec<_> = genes.genome.links.iter().filter(is_fit).copied().collect();
+    if candidates.is_empty() {
         return;
     }
-    let old = mutator.random.pick(enabled);
+    let old = mutator.random.pick(&candidates);
     genes.disabled.push(old.key());
     genes.disabled.sort_unstable();
     let id = *splits.entry(old.key()).or_insert_with(|| mutator.new_id());
