@@ -32,7 +32,7 @@ pub fn rater<S: Simd>(simd: S, player: &Player, network: &Expanded) -> Result<Bo
         Evaluator::Sparse(network) => Box::new(screen::Sparse::new(simd, network, lit)),
         Evaluator::Wide(dense) => Box::new(screen::Wide::new(simd, &dense, arithmetic)),
         Evaluator::Local(layout) => Box::new(screen::Local::new(simd, &layout, lit)),
-        Evaluator::Deep(layout) => Box::new(screen::Deep::new(simd, &layout, lit)),
+        Evaluator::Deep(layout) => screen::deep::rater(simd, &layout, lit),
         Evaluator::Summed(network) => rater_of_windows(simd, network),
         Evaluator::Windows(kernels) => Box::new(screen::Windows::new(simd, kernels)),
     })

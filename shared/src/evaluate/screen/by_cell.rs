@@ -29,6 +29,18 @@ impl<S: Simd> ByCell<S> {
         (word * ROWS as u32 + y) * self.chunks
     }
 
+    /// By chunk, the size of each lane's heaviest weight.
+    #[inline(always)]
+    pub fn heaviest(&self) -> Vec<i32x16<S>> {
+        let mut heaviest = self.values[self.spare as usize..].to_vec();
+        for cell in self.values.chunks_exact(heaviest.len()) {
+            for (heaviest, weights) in heaviest.iter_mut().zip(cell) {
+                *heaviest = heaviest.max(weights.abs());
+            }
+        }
+        heaviest
+    }
+
     /// Where the spare cell's start.
     #[inline(always)]
     pub fn spare(&self) -> u32 {

@@ -66,12 +66,9 @@ impl<S: Simd> Envelope<S> {
     #[simd]
     pub fn new(simd: S, sums: &Sums<S>, outputs: &[f32x16<S>]) -> Option<Self> {
         let zero = i32x16::splat(simd, 0);
-        let weights = sums.weights();
         let mut largest = zero;
-        for cell in (0..2 * WIDTH * ROWS).map(ScreenCell::of_input) {
-            for &weights in weights.of(cell) {
-                largest = largest.max(weights.max(-weights));
-            }
+        for heaviest in sums.weights().heaviest() {
+            largest = largest.max(heaviest);
         }
         let shift = (8..=MAX_SHIFT)
             .find(|shift| ((largest.reduce_max() >> shift) + 1) * MOST_CHANGES < LARGEST_CHANGE)?;

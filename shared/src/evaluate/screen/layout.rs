@@ -68,6 +68,14 @@ impl<'a> Layout<'a> {
         self.reads.len()
     }
 
+    /// No later chunk reads a cell. With one level, that is all of them.
+    pub(super) fn chunks_fed_by_cells(&self) -> usize {
+        let is_cell = |&node: &u32| hidden_neuron(node as usize).is_none();
+        let fed = self.layers.iter().filter(|live| live.layer.sources.iter().any(is_cell));
+        let end = fed.map(|live| live.chunks.range().end).max().unwrap_or(1);
+        if self.is_deep() { end } else { self.chunks() }
+    }
+
     /// None for a cell, or for a neuron that is not live.
     #[inline(always)]
     pub(super) fn lane_of(&self, node: usize) -> Option<usize> {

@@ -18,20 +18,12 @@ use crate::kernels::ROWS;
 pub(super) struct Levels<S: Simd> {
     pub sums: Sums<S>,
     reach: Reach,
-    /// By chunk.
-    pub links: Vec<Links<S>>,
     /// The output's weights, in units of `share_unit`, so that the neurons' shares of the output
     /// can be added up as integers.
     pub outputs: Vec<f32x16<S>>,
     share_unit: f32,
     pub direct: DirectSum<S>,
     bias: f32,
-}
-
-/// A chunk's weights from each of a run of lanes.
-pub(super) struct Links<S: Simd> {
-    pub first: usize,
-    pub weights: Vec<f32x16<S>>,
 }
 
 /// The chunks that are fed by the rows from the first index up to the second.
@@ -44,7 +36,6 @@ impl<S: Simd> Levels<S> {
         Self {
             sums: Sums::new(simd, weights_from_cells(simd, layout), &biases(layout), lit),
             reach: Reach::new(layout),
-            links: weights_from_neurons(simd, layout),
             outputs: weights_to_output(simd, layout, share_unit),
             share_unit,
             direct: DirectSum::new(simd, layout.output),
@@ -126,7 +117,7 @@ fn biases(layout: &Layout) -> Vec<f32> {
 
 #[inline(always)]
 fn weights_from_cells<S: Simd>(simd: S, layout: &Layout) -> ByCell<S> {
-    let mut weights = ByCell::zeros(simd, WORDS, layout.chunks());
+    let mut weights = ByCell::zeros(simd, WORDS, layout.chunks_fed_by_cells());
     for LiveLayer { layer, neurons, .. } in &layout.layers {
         for (input, row) in layer.rows().filter(|&(node, _)| node < CELLS) {
             let cell = ScreenCell::of_input(input);
@@ -137,25 +128,6 @@ fn weights_from_cells<S: Simd>(simd: S, layout: &Layout) -> ByCell<S> {
         }
     }
     weights
-}
-
-#[inline(always)]
-fn weights_from_neurons<S: Simd>(simd: S, layout: &Layout) -> Vec<Links<S>> {
-    let mut links = Vec::with_capacity(layout.chunks());
-    for lanes in layout.reads.iter().map(|extent| extent.range()) {
-        let weights = vec![f32x16::splat(simd, 0.0); lanes.len()];
-        links.push(Links { first: lanes.start, weights });
-    }
-    for LiveLayer { layer, neurons, .. } in &layout.layers {
-        for (node, row) in layer.rows() {
-            let Some(from) = layout.lane_of(node) else { continue };
-            for &(place, lane) in neurons {
-                let Links { first, weights } = &mut links[lane / CHUNK];
-                weights[from - *first][lane % CHUNK] = row[place];
-            }
-        }
-    }
-    links
 }
 
 /// The output's links from hidden neurons, as (lane, weight).

@@ -4,11 +4,12 @@
 //! afterstate's rating does not depend on the moves that led to it.
 
 mod by_cell;
-mod deep;
+pub(super) mod deep;
 mod direct;
 mod envelope;
 mod layout;
 mod levels;
+mod links;
 mod local;
 mod sparse;
 pub(crate) mod summed;
@@ -22,7 +23,7 @@ use fearless_simd::prelude::*;
 use crate::game::afterstates::height;
 use crate::inputs::raw::{ScreenCell, WORDS};
 pub(super) use {
-    deep::Deep, layout::Layout, local::Local, sparse::Sparse, wide::Wide, windows::Windows,
+    layout::Layout, local::Local, sparse::Sparse, wide::Wide, windows::Windows,
 };
 
 const GRID: f32 = 65_536.0;
