@@ -1,11 +1,10 @@
 //! Afterstates, one per vector lane.
 
-use crate::PieceWeights;
 use crate::rules::WIDTH;
 use fearless_simd::prelude::*;
 
 pub use super::bits::set_bits;
-use super::shape::{ENTRY_COLUMN, ENTRY_ROWS, SHAPES};
+use super::shape::{ENTRY_COLUMN, Entrances};
 use super::{Board, Move, Placement};
 
 /// One vector of afterstates. A piece has a few of these, and the first lane of the first is the
@@ -139,15 +138,15 @@ impl<S: Simd> Afterstates<S> {
         highest.reduce_max() + 0.0
     }
 
-    /// The legal afterstates into which one of the game's pieces could enter.
+    /// The legal afterstates that leave one of these entrances empty.
     #[inline(always)]
-    pub(super) fn enterable(&self, pieces: &PieceWeights) -> S::mask32s {
+    pub(super) fn enterable(&self, entrances: &Entrances) -> S::mask32s {
         let none = S::u32s::splat(self.cleared.token(), 0);
         let mut enterable = none.simd_eq(1);
-        for (shape, _) in SHAPES.iter().zip(pieces.0).filter(|&(_, weight)| weight > 0) {
+        for entrance in entrances {
             let mut overlap = none;
-            for (&column, cells) in self.columns[ENTRY_COLUMN - 2..].iter().zip(shape.entry_cells) {
-                overlap |= column & (cells << (self.height - ENTRY_ROWS));
+            for (&column, &cells) in self.columns[ENTRY_COLUMN - 2..].iter().zip(entrance) {
+                overlap |= column & cells;
             }
             enterable |= overlap.simd_eq(0);
         }

@@ -28,6 +28,8 @@ pub(super) struct Movegen {
     /// For each row of the centre: the poses that fit, and those that a step can start from.
     fits: [Poses; 32],
     reach: [Poses; 32],
+    /// The poses that lock under an overhang, with the row of their centre. Rows with none are left out.
+    tucks: [(Poses, u32); 32],
 }
 
 impl Movegen {
@@ -42,6 +44,7 @@ impl Movegen {
             reached_in_sky: 0,
             fits: [0; 32],
             reach: [0; 32],
+            tucks: [(0, 0); 32],
         }
     }
 
@@ -104,6 +107,7 @@ impl Movegen {
         // The poses that have fitted in every row so far, and so have a clear shaft above them.
         let mut unroofed = shape.inside;
         let mut dropped = 0;
+        let mut tuck_rows = 0;
         loop {
             if y == entry {
                 reach = ENTRY_POSE;
@@ -115,21 +119,32 @@ impl Movegen {
             fits = rows.next(shape);
             let locked = steered & !fits & shape.distinct;
             dropped |= locked & unroofed;
-            let mut tucked = locked & !unroofed;
-            while tucked != 0 {
-                let pose = tucked.trailing_zeros() as usize;
-                let bottom = y - shape.depths[pose / 16];
-                self.placements[self.count] =
-                    shape.placements[pose].raised(bottom).0 | Placement::LEGAL;
-                self.count += 1;
-                tucked &= tucked - 1;
-            }
+            let tucked = locked & !unroofed;
+            self.tucks[tuck_rows % 32] = (tucked, y);
+            tuck_rows += usize::from(tucked != 0);
             unroofed &= fits;
             reach = steered & fits;
             if reach == 0 && y <= entry {
+                self.add_tucks(tuck_rows);
                 return dropped;
             }
             y -= 1;
+        }
+    }
+
+    /// In one loop for all the rows, so that there is only one end for the CPU to guess.
+    #[inline(always)]
+    fn add_tucks(&mut self, rows: usize) {
+        let mut row = 0;
+        while row < rows {
+            let (poses, y) = &mut self.tucks[row % 32];
+            let pose = poses.trailing_zeros() as usize % 64;
+            let bottom = *y - self.shape.depths[pose / 16];
+            self.placements[self.count] =
+                self.shape.placements[pose].raised(bottom).0 | Placement::LEGAL;
+            self.count += 1;
+            *poses &= *poses - 1;
+            row += usize::from(*poses == 0);
         }
     }
 

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::afterstates::{Lanes, set_bits};
 use super::movegen::Movegen;
+use super::shape::{Entrances, entrances};
 use super::{Afterstates, Board, Choice, GameState, Move, Piece};
 use crate::Rules;
 use crate::random::mix;
@@ -15,6 +16,7 @@ pub(crate) type Slot = (usize, usize);
 pub(crate) struct Offer<S: Simd> {
     rules: Rules,
     movegen: Movegen,
+    entrances: Entrances,
     /// The first `vectors` of these two lists are in use.
     afterstates: Vec<Afterstates<S>>,
     ratings: Vec<S::f32s>,
@@ -27,6 +29,7 @@ impl<S: Simd> Offer<S> {
         Self {
             rules,
             movegen: Movegen::new(rules),
+            entrances: entrances(&rules.piece_weights, rules.height),
             afterstates: Vec::new(),
             ratings: Vec::new(),
             vectors: 0,
@@ -67,15 +70,15 @@ impl<S: Simd> Offer<S> {
         if !self.movegen.is_near_the_top(4) || self.rules.losing_moves {
             return true;
         }
-        let pieces = &self.rules.piece_weights;
+        let entrances = &self.entrances;
         let afterstates = &mut self.afterstates[..self.vectors];
         let mut survivable = false;
         for vector in afterstates.iter() {
-            survivable = survivable || vector.enterable(pieces).any_true();
+            survivable = survivable || vector.enterable(entrances).any_true();
         }
         if survivable {
             for vector in afterstates {
-                vector.make_illegal(!vector.enterable(pieces));
+                vector.make_illegal(!vector.enterable(entrances));
             }
         }
         survivable

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use crate::rules::WIDTH;
+use crate::rules::{PieceWeights, WIDTH};
 
 use super::{Piece, Placement};
 
@@ -56,6 +56,18 @@ pub(super) struct Drops {
     /// The piece's height.
     pub heights: [u32; DROP_SLOTS],
     pub lanes: usize,
+}
+
+/// For each piece, the cells of columns 3 to 6 that must be empty for it to enter.
+pub(super) type Entrances = [[u32; 4]; 7];
+
+/// A piece that never comes has the entrance of one that does.
+pub(super) fn entrances(PieceWeights(weights): &PieceWeights, height: u32) -> Entrances {
+    let stand_in = weights.iter().position(|&weight| weight > 0).expect("some piece comes");
+    std::array::from_fn(|piece| {
+        let shape = &SHAPES[if weights[piece] > 0 { piece } else { stand_in }];
+        shape.entry_cells.map(|cells| cells << (height - ENTRY_ROWS))
+    })
 }
 
 /// The poses one action away, before asking whether they fit.

@@ -9,6 +9,7 @@ use fearless_simd_macros::simd;
 use super::bits::set_bits;
 use super::movegen::Movegen;
 use super::offer::{Offer, Slot, Ties};
+use super::shape::entrances;
 use super::{Afterstates, Board, Choice, Dealer, GameResult, GameState, Move, Piece, Placement};
 use crate::{Movement, PieceWeights, Rules, Seed, dispatch, simd};
 
@@ -260,7 +261,8 @@ fn losing<S: Simd>(
     }
     let mut losing = !(blocks >> rules.ceiling).simd_eq(0).to_bitmask();
     if rules.movement == Movement::Full {
-        return lanes & (losing | !afterstates.enterable(pieces).to_bitmask());
+        let entrances = entrances(pieces, rules.height);
+        return lanes & (losing | !afterstates.enterable(&entrances).to_bitmask());
     }
     // Any piece can be dropped on two columns that have four rows free.
     let cramped = lanes & !losing & !(lowest_pair >> (rules.height - 4)).simd_eq(0).to_bitmask();
