@@ -21,8 +21,6 @@ use crate::view::View;
 /// Of all the players together.
 const MAX_GAMES: u64 = 10_000_000;
 const MAX_GAMES_IN_STEP: u64 = 4_096;
-/// Games vary so much in length that each thread needs many jobs to finish with the others.
-const JOBS_PER_THREAD: usize = 32;
 
 /// Where jobs are done.
 enum Venue<'a> {
@@ -62,7 +60,7 @@ impl<'a> Venue<'a> {
             Self::Threads(count) => *count,
             Self::Pool(pool) => pool.threads()?,
         };
-        let wanted = if threads == 1 { 1 } else { threads * JOBS_PER_THREAD };
+        let wanted = if threads == 1 { 1 } else { threads * Job::PER_THREAD };
         let parts = wanted.div_ceil(whole.len().max(1));
         let mut jobs: Vec<Job> = whole.into_iter().flat_map(|job| job.spread(parts)).collect();
         for job in jobs.iter_mut().filter(|_| wants_style) {

@@ -84,6 +84,9 @@ impl Job {
         self.plays().iter().map(Play::so_far).collect()
     }
 
+    /// Games vary so much in length that each thread needs many jobs to finish with the others.
+    pub const PER_THREAD: usize = 64;
+
     /// Its games in order, cut into about this many jobs, or more if they would be too large.
     pub fn spread(&self, parts: usize) -> Vec<Self> {
         let games = self.plays().len().div_ceil(parts).clamp(1, MAX_GAMES_PER_JOB);

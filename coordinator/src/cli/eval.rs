@@ -16,8 +16,6 @@ use super::sitting::{Sitting, pieces};
 use crate::storage::Champion;
 use crate::{files, text};
 
-/// Games vary so much in length that each thread needs many jobs to finish with the others.
-const JOBS_PER_THREAD: usize = 64;
 /// Games that would take more pieces than this, each or in all, are hours of work.
 const LONGEST_GAME: f64 = 1e9;
 const MOST_PIECES: f64 = 1e10;
@@ -87,7 +85,7 @@ impl Eval {
             return Ok(output);
         }
         let whole = champion.job(Seed(self.seed).test_games(self.games).collect());
-        let jobs = self.play(whole.spread(self.threads() * JOBS_PER_THREAD), sitting).await?;
+        let jobs = self.play(whole.spread(self.threads() * Job::PER_THREAD), sitting).await?;
         Ok(self.show_games(&jobs, champion, sitting))
     }
 

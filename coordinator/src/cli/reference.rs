@@ -15,7 +15,6 @@ use crate::statistics::{Statistic, mean};
 use crate::study::Test;
 use crate::text::{count, shortened};
 
-const JOBS_PER_THREAD: usize = 16;
 /// For games with no step cap, which a strong player might never end.
 const ENDLESS: Test = Test::Estimate { precision: 0.1 };
 
@@ -52,7 +51,7 @@ pub(super) fn measure(
             let means = match test {
                 Test::Games(games) => {
                     let whole = Job::games(job.player, job.rules, seed.test_games(games));
-                    let jobs = whole.spread(process::all_cores() * JOBS_PER_THREAD);
+                    let jobs = whole.spread(process::all_cores() * Job::PER_THREAD);
                     played(&sitting.play(jobs, |jobs| progress(pieces(jobs))).await?)
                 }
                 Test::Estimate { precision } => {

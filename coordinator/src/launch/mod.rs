@@ -4,6 +4,7 @@
 //! Between the two, the caller may let workers and browsers in. Signals are the caller's business.
 
 mod changes;
+mod cut;
 mod finale;
 mod mismatch;
 mod plan;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use tokio::sync::watch;
 use tracing::warn;
 
+use super::cut::Longest;
 use super::finale::Finale;
 use super::plan::{PlannedCondition, PlannedRun};
 use super::threads::{Thinker, on_disk};
@@ -136,6 +137,7 @@ impl Run {
         let PlannedRun { condition, folder, .. } = &*self.planned;
         let save_every = condition.settings.save_every();
         let mut cost = Cost::default();
+        let mut longest = Longest::UNKNOWN;
         let mut thinker = Thinker::default();
         let budget = self.method.training.budget;
         let mut spent = {
@@ -143,7 +145,8 @@ impl Run {
             log.spent(log.rows.len())
         };
         loop {
-            let (outcome, worker_seconds) = self.play_generation(&mut cost, &mut thinker).await?;
+            let (outcome, worker_seconds) =
+                self.play_generation(&mut cost, &mut longest, &mut thinker).await?;
             thinker.end_generation();
             let Outcome { standings, row, mut measurements, next } = outcome;
             let number = row.generation;
@@ -182,6 +185,7 @@ impl Run {
     async fn play_generation(
         &self,
         cost: &mut Cost,
+        longest: &mut Longest,
         thinker: &mut Thinker,
     ) -> Result<(Outcome, f64)> {
         let number = self.held().generation;
@@ -202,11 +206,13 @@ impl Run {
             round += 1;
             let name = format!("round {round} of {stage:?}");
             let had_begun = self.workbench.catch_up(&name, &mut jobs);
-            let (done, generation) = tokio::try_join!(biased; self.workbench.play(&name, jobs, *cost), async {
+            let playing = self.workbench.play_round(&name, jobs, *cost, *longest);
+            let (done, generation) = tokio::try_join!(biased; playing, async {
                 Ok(thinker.think(move || generation.meanwhile()).await?.map_err(RunFailure)?)
             })?;
             if !had_begun {
                 *cost = done.cost();
+                longest.note(&done);
             }
             worker_seconds += done.worker_seconds;
             step = thinker.think(move || generation.go_on(done.jobs)).await?;

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use anyhow::Result;
 use neatris_shared::{Job, Task};
 
+use super::cut::{Cut, Longest};
 use crate::pool::{Batch, Cost, Done, Pool, Purpose};
 use crate::storage::unfinished::Unfinished;
 
@@ -31,8 +32,14 @@ pub(super) struct Workbench {
 struct Work {
     purpose: Purpose,
     unfinished: Unfinished,
-    /// The part that is in the pool, and its name.
-    live: Option<(String, Arc<Batch>)>,
+    live: Option<Live>,
+}
+
+/// The part that is in the pool.
+struct Live {
+    name: String,
+    cut: Cut,
+    batch: Arc<Batch>,
 }
 
 impl Workbench {
@@ -65,19 +72,41 @@ impl Workbench {
 
     /// Has the jobs done, as the part of this name.
     pub async fn play(&self, name: &str, jobs: Vec<Job>, cost: Cost) -> Result<Done> {
+        self.play_cut(name, jobs, cost, 1).await
+    }
+
+    /// As [`Self::play`], for a learner's round, whose jobs may be too few or too unequal for the pool.
+    pub async fn play_round(
+        &self,
+        name: &str,
+        jobs: Vec<Job>,
+        cost: Cost,
+        longest: Longest,
+    ) -> Result<Done> {
+        let parts = longest.parts(jobs.len(), self.pool.threads_to_spare());
+        self.play_cut(name, jobs, cost, parts).await
+    }
+
+    async fn play_cut(&self, name: &str, jobs: Vec<Job>, cost: Cost, parts: usize) -> Result<Done> {
+        let seconds_in_all = cost.seconds * jobs.len() as f64;
+        let (cut, jobs) = Cut::apart(jobs, parts);
+        let cost = Cost { seconds: seconds_in_all / jobs.len() as f64, ..cost };
         let purpose = self.lock().purpose;
         let batch = Arc::new(self.pool.submit(jobs, cost, purpose));
-        self.lock().live = Some((name.into(), batch.clone()));
-        let done = batch.done().await;
+        self.lock().live = Some(Live { name: name.into(), cut: cut.clone(), batch: batch.clone() });
+        let done = batch.done().await.map(|done| Done { jobs: cut.together(done.jobs), ..done });
         let mut work = self.lock();
-        work.keep_live();
+        match &done {
+            Ok(done) => work.keep(name, &done.jobs),
+            Err(_) => work.keep_live(),
+        }
         work.live = None;
         Ok(done.map_err(RunFailure)?)
     }
 
     /// Reads the jobs that are in the pool, if any are.
     pub fn look<T>(&self, look: impl FnOnce(&[Job]) -> T) -> Option<T> {
-        self.lock().live.as_ref().map(|(_, batch)| batch.look(look))
+        self.lock().live.as_ref().map(|live| live.batch.look(look))
     }
 
     /// All that is kept, with the jobs in the pool as they were last handed back.
@@ -94,12 +123,16 @@ impl Workbench {
 
 impl Work {
     fn keep_live(&mut self) {
-        let Some((name, batch)) = &self.live else { return };
-        batch.look(|jobs| {
-            let tasks: Vec<_> = jobs.iter().map(|job| &job.task).collect();
-            if tasks.iter().any(|task| task.pieces() > 0) {
-                self.unfinished.set(name, &tasks);
-            }
-        });
+        if let Some(Live { name, cut, batch }) = &self.live {
+            let jobs = cut.together(batch.snapshot());
+            self.keep(&name.clone(), &jobs);
+        }
+    }
+
+    fn keep(&mut self, name: &str, jobs: &[Job]) {
+        let tasks: Vec<_> = jobs.iter().map(|job| &job.task).collect();
+        if tasks.iter().any(|task| task.pieces() > 0) {
+            self.unfinished.set(name, &tasks);
+        }
     }
 }

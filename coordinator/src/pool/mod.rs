@@ -122,6 +122,13 @@ impl Pool {
         Totals { unanswered_jobs: books.scheduler.unanswered(), ..books.roster.totals.clone() }
     }
 
+    /// All the workers' threads, unless there is already a job for each.
+    pub fn threads_to_spare(&self) -> usize {
+        let scheduler = &self.lock().scheduler;
+        let threads = scheduler.threads();
+        if scheduler.unanswered() < threads { threads } else { 0 }
+    }
+
     pub fn workers(&self) -> Vec<WorkerState> {
         let books = self.lock();
         books.roster.workers(&books.scheduler)

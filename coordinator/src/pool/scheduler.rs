@@ -198,6 +198,10 @@ impl Scheduler {
         std::mem::take(&mut self.orders)
     }
 
+    pub fn threads(&self) -> usize {
+        self.workers.values().map(|worker| worker.threads).sum()
+    }
+
     pub fn unanswered(&self) -> usize {
         self.open.len()
     }
