@@ -17,7 +17,8 @@ use prost::bytes::Bytes;
 use crate as proto;
 
 pub fn encode_task(task: &Task) -> Bytes {
-    postcard::to_stdvec(task).expect("a task is plain data").into()
+    // Growing from nothing would cost more than all the writing. This holds a few games.
+    postcard::to_extend(task, Vec::with_capacity(128)).expect("a task is plain data").into()
 }
 
 pub fn decode_task(bytes: &[u8]) -> Result<Task> {

@@ -14,7 +14,8 @@ pub fn crossover(first: &mut Genome, second: &mut Genome, swap_rate: f64, random
     swap_some(inputs, swap_rate, random);
     let neurons = matching(&mut first.neurons, &mut second.neurons, |neuron: &Neuron| neuron.id);
     swap_some(neurons, swap_rate, random);
-    swap_some(matching(&mut first.links, &mut second.links, Link::key), swap_rate, random);
+    let links = matching(&mut first.links, &mut second.links, Link::key);
+    swap_some(links.map(|(a, b)| (&mut a.weight, &mut b.weight)), swap_rate, random);
 }
 
 fn swap_some<'a, T: Copy + 'a>(
