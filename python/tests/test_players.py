@@ -65,7 +65,8 @@ def test_a_graph_plays_as_the_same_layers_do():
 
 
 def test_every_built_in_pickles_and_so_do_rules():
-    rules = RULES.replace(step_cap=200, preview=0)
+    rules = RULES.replace(step_cap=200, preview=0, losing_moves=True)
+    assert rules.losing_moves and not RULES.losing_moves
     assert pickle.loads(pickle.dumps(rules)) == rules
     assert eval(f"neatris.{rules!r}") == rules and neatris.Rules(step_cap=None).step_cap is None
     for name in neatris.built_in_players():

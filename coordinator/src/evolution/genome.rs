@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use neatris_shared::cppn::Function;
 use neatris_shared::network::MAX_WEIGHT;
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A historical marking. Inputs are numbered first, then outputs, then each new neuron of a run.
 pub type NodeId = u32;
@@ -29,7 +30,7 @@ impl Link {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Genome {
     /// The last input is the constant 1.
     pub inputs: u32,
@@ -41,6 +42,22 @@ pub struct Genome {
     /// Under the habit `input_functions`, what each of a CPPN's inputs passes through.
     #[serde(default)]
     pub input_functions: Vec<Function>,
+}
+
+/// A champion's file names `input_functions` only if there are any. A checkpoint can skip no field.
+impl Serialize for Genome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let is_bare = self.input_functions.is_empty() && serializer.is_human_readable();
+        let mut fields = serializer.serialize_struct("Genome", 5 - usize::from(is_bare))?;
+        fields.serialize_field("inputs", &self.inputs)?;
+        fields.serialize_field("outputs", &self.outputs)?;
+        fields.serialize_field("neurons", &self.neurons)?;
+        fields.serialize_field("links", &self.links)?;
+        if !is_bare {
+            fields.serialize_field("input_functions", &self.input_functions)?;
+        }
+        fields.end()
+    }
 }
 
 /// A genome as checkpoints held it before inputs had functions.

@@ -37,14 +37,15 @@ pub fn rank(points: &[impl AsRef<[f64]>], crowding: Crowding) -> Vec<Rank> {
     };
     for mut members in crowds {
         for objective in 0..points[0].len() {
-            add_distances(&mut ranks, &mut members, |member| points[member][objective]);
+            add_distances(&mut ranks, &mut members, points, objective);
         }
     }
     ranks
 }
 
 /// Adds the gap between each member's two neighbours on one objective.
-fn add_distances(ranks: &mut [Rank], members: &mut [usize], value: impl Fn(usize) -> f64) {
+fn add_distances(ranks: &mut [Rank], members: &mut [usize], points: &[&[f64]], objective: usize) {
+    let value = |member: usize| points[member][objective];
     members.sort_unstable_by(|&a, &b| value(a).total_cmp(&value(b)).then(a.cmp(&b)));
     let lowest = members[0];
     let highest = members[members.len() - 1];
