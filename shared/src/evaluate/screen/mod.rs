@@ -22,9 +22,7 @@ use fearless_simd::prelude::*;
 
 use crate::game::afterstates::height;
 use crate::inputs::raw::{ScreenCell, WORDS};
-pub(super) use {
-    layout::Layout, local::Local, sparse::Sparse, wide::Wide, windows::Windows,
-};
+pub(super) use {layout::Layout, local::Local, sparse::Sparse, wide::Wide, windows::Windows};
 
 const GRID: f32 = 65_536.0;
 
