@@ -1,10 +1,11 @@
-"""The speeds in docs/python.md. Arguments, if any, pick parts: `python python/benchmark.py young`."""
+"""The speeds in docs/python.md. Arguments, if any, pick parts: `python -I python/benchmark.py young`."""
 
 import os
 
 # NumPy reads this as it is imported.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import configparser
 import json
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
+import neat
 import numpy as np
 
 import neatris
@@ -158,6 +160,100 @@ def calls() -> None:
         print(f"{name}: {1000 * seconds(call, 5):.3f} ms")
 
 
-for part in [young, long, environments, function, calls]:
+# neat-python always mates, and mutates each weight by itself. Its steps are normal, of the same variance.
+OUR_NEAT = {"population": 150, "mating_rate": 1, "reweigh_rate": 1, "reweigh_step": 1}
+THEIR_NEAT: dict[str, dict[str, Any]] = {
+    "NEAT": {"pop_size": 150},
+    "Genome": {
+        "num_inputs": 32,
+        "conn_add_prob": 0.05,
+        "conn_delete_prob": 0,
+        "node_add_prob": 0.03,
+        "node_delete_prob": 0,
+        "enabled_mutate_rate": 0,
+        "weight_init_type": "uniform",
+        "weight_init_stdev": 0.5,
+        "weight_mutate_power": 3**-0.5,
+        "weight_mutate_rate": 0.9,
+        "weight_replace_rate": 0.1,
+    },
+    "DefaultReproduction": {"elitism": 1, "min_species_size": 1},
+}
+GENERATIONS = 150
+RUNS = 10
+
+
+class Genome(neat.DefaultGenome):  # type: ignore[misc]
+    """As ours: tanh neurons, biases that are links from a last, constant input, and our distance."""
+
+    def distance(self, other: Any, config: Any) -> float:
+        ours, theirs = self.connections, other.connections
+        common = ours.keys() & theirs.keys()
+        weights = sum(abs(ours[key].weight - theirs[key].weight) for key in common)
+        return float(len(ours.keys() ^ theirs.keys()) + 0.4 * weights / len(common))
+
+    def player(self) -> neatris.Player:
+        weights: dict[tuple[int | str, str], float] = {}
+        biases = {}
+        for (source, target), link in self.connections.items():
+            name = str(target) if target else "output"
+            weight = link.weight if link.enabled else 0.0
+            if source == -32:
+                biases[name] = weight
+                # Every neuron needs a source.
+                weights.setdefault((0, name), 0.0)
+            else:
+                weights[str(source) if source > 0 else -1 - source, name] = weight
+        return neatris.graph(
+            [(*key, weight) for key, weight in weights.items()], "features", biases
+        )
+
+
+def run_neat_python(settings: Path, seed: int) -> float:
+    """The last champion's mean score on new games."""
+    parts = [neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation]
+    population = neat.Population(neat.Config(Genome, *parts, str(settings)), seed=seed)
+    champions = []
+
+    def score(genomes: list[tuple[int, Genome]], config: Any) -> None:
+        players = [genome.player() for _, genome in genomes]
+        games_seed = 1000 * seed + population.generation
+        scores = neatris.evaluate(players, games=3, seed=games_seed, threads=1).score.mean(axis=1)
+        for (_, genome), fitness in zip(genomes, scores, strict=True):
+            genome.fitness = float(fitness)
+        champions.append(players[scores.argmax()])
+
+    population.run(score, GENERATIONS + 1)
+    return float(neatris.evaluate(champions[-1], games=100, seed=seed, threads=1).score.mean())
+
+
+def species() -> None:
+    """NEAT with species on `features`, here and in neat-python."""
+
+    def show(name: str, scores: Any, started: float) -> None:
+        quartiles = np.percentile(scores, [0, 25, 50, 75, 100]).round()
+        print(f"{name}: {quartiles} on new games, in {time.perf_counter() - started:.1f} s")
+
+    with tempfile.TemporaryDirectory() as folder:
+        study, settings = Path(folder, "study.toml"), Path(folder, "neat.ini")
+        study.write_text(
+            "conditions.ours = { encoding = 'neat', inputs = 'features', optimiser = 'species' }"
+        )
+        changes = OUR_NEAT | {"runs": RUNS, "generations": GENERATIONS}
+        started = time.perf_counter()
+        results = neatris.run(study, Path(folder, "out"), set=changes, threads=1)
+        show("neatris", results.new_games["new_games"], started)
+
+        parser = configparser.ConfigParser()
+        parser.read(Path(__file__).parent / "examples/neat_python.ini")
+        parser["Genome"] = parser["DefaultGenome"]
+        parser.read_dict(THEIR_NEAT)
+        with settings.open("w") as file:
+            parser.write(file)
+        started = time.perf_counter()
+        show("neat-python", [run_neat_python(settings, 1 + run) for run in range(RUNS)], started)
+
+
+for part in [young, long, environments, function, calls, species]:
     if part.__name__ in sys.argv or len(sys.argv) == 1:
         part()

@@ -1,6 +1,6 @@
 //! Pieces per second through `neatris run` and `neatris eval`, start-up and files included.
 //! Then afterstates per second, with and without a preview. Arguments, if any, pick conditions,
-//! `bcts`, `learn` or `preview`: `cargo bench --workspace --bench speed -- neat-raw`.
+//! other learners, `bcts` or `preview`: `cargo bench --workspace --bench speed -- neat-raw`.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -14,6 +14,17 @@ use neatris_tests::Lab;
 /// Runs differ much in their speed, so each has six or more.
 const CONDITIONS: [(&str, u32); 4] =
     [("neat-features", 6), ("hyperneat-features", 6), ("neat-raw", 12), ("hyperneat-raw", 6)];
+const OTHER_LEARNERS: [(&str, &str); 4] = [
+    // Its pieces are the boards that it learns from.
+    ("learn", "run learn --set generations=4 --set step_cap=100 --set test_games=1"),
+    ("species", "run species --only species-features --set runs=6 --set generations=100"),
+    ("cross-entropy", "run linear --only cross-entropy --set generations=3 --set test_games=1"),
+    // One game is often most of a generation.
+    (
+        "small",
+        "run linear --only cma-es --set runs=1 --set population=4 --set trials=8 --set generations=60 --set test_games=1",
+    ),
+];
 
 fn main() {
     let chosen: Vec<_> =
@@ -25,9 +36,8 @@ fn main() {
     let of_the_paper = CONDITIONS.map(|(name, runs)| {
         (name, format!("run paper --only {name} --set generations=100 --set runs={runs}"))
     });
-    // Its pieces are the boards that it learns from.
-    let learning = "run learn --set generations=4 --set step_cap=100 --set test_games=1";
-    let studies = of_the_paper.into_iter().chain([("learn", learning.into())]);
+    let others = OTHER_LEARNERS.map(|(name, study)| (name, study.into()));
+    let studies = of_the_paper.into_iter().chain(others);
     for (condition, study) in studies.filter(|(condition, _)| is_chosen(condition)) {
         let lab = Lab::default();
         let one = lab.run(&format!("{study} --out one --threads 1")).succeeded();

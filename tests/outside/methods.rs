@@ -68,7 +68,8 @@ fn their_champions_can_be_scored_watched_exported_drawn_and_started_from() {
         );
         lab.run(&format!("watch {run} --out {name}.html")).succeeded();
         lab.run(&format!("export {run} --onnx {name}.onnx")).succeeded();
-        let is_drawn = lab.path(&format!("study/report/figures/substrate-{name}.svg")).exists();
+        let kind = if name == "species" { "champion" } else { "substrate" };
+        let is_drawn = lab.path(&format!("study/report/figures/{kind}-{name}.svg")).exists();
         assert!(is_drawn || name == "learned", "{name}");
 
         let again = format!(
