@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t neatris .
-ARG BUILD_IMAGE=rust:1.95-slim-bookworm
+ARG BUILD_IMAGE=rust:1.100-slim-bookworm
 ARG RUNTIME_IMAGE=debian:bookworm-slim
 
 FROM ${BUILD_IMAGE} AS build

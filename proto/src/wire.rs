@@ -18,7 +18,9 @@ use crate as proto;
 
 pub fn encode_task(task: &Task) -> Bytes {
     // Growing from nothing would cost more than all the writing. This holds a few games.
-    postcard::to_extend(task, Vec::with_capacity(128)).expect("a task is plain data").into()
+    let mut bytes = Vec::with_capacity(128);
+    postcard::to_extend(task, &mut bytes).expect("a task is plain data");
+    bytes.into()
 }
 
 pub fn decode_task(bytes: &[u8]) -> Result<Task> {

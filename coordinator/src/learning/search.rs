@@ -98,7 +98,7 @@ impl<L: Learner> Search for Searching<L> {
     }
 
     fn save(&self) -> Result<SavedSearch> {
-        let state = postcard::to_stdvec(&self.state)?;
+        let state = postcard::to_vec(&self.state)?;
         Ok(SavedSearch { learner: self.by.name.into(), version: L::VERSION, state })
     }
 }

@@ -1,11 +1,11 @@
 //! The part of the page that says how to repeat the study.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::results::Cohort;
 use crate::study::{Condition, Study};
 
-pub(super) fn render(cohorts: &[Cohort]) -> Markup {
+pub(super) fn render(cohorts: &[Cohort]) -> Html {
     html! {
         p { "A build with the same signatures gives the same results, byte for byte, on any machine." }
         dl {

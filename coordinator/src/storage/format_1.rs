@@ -20,8 +20,8 @@ enum UntaggedSearch {
 pub(super) fn checkpoint(contents: &[u8]) -> Result<(u64, u32, SavedSearch, Log)> {
     let (seed, generation, search, rows) = postcard::from_bytes(contents)?;
     let (learner, state) = match &search {
-        UntaggedSearch::Cmaes(strategy) => ("cmaes", postcard::to_stdvec(strategy)?),
-        _ => ("nsga2", postcard::to_stdvec(&search)?),
+        UntaggedSearch::Cmaes(strategy) => ("cmaes", postcard::to_vec(strategy)?),
+        _ => ("nsga2", postcard::to_vec(&search)?),
     };
     let search = SavedSearch { learner: learner.into(), version: 1, state };
     Ok((seed, generation, search, Log { rows, columns: Vec::new() }))

@@ -12,7 +12,8 @@ use crate::files;
 const MAX_BYTES: u64 = 4 << 30;
 
 pub(super) fn seal(magic: &[u8], format: u32, contents: &impl Serialize) -> Result<Vec<u8>> {
-    let mut bytes = postcard::to_extend(contents, [magic, &format.to_le_bytes()].concat())?;
+    let mut bytes = [magic, &format.to_le_bytes()].concat();
+    postcard::to_extend(contents, &mut bytes)?;
     bytes.extend(hash(&bytes).to_le_bytes());
     Ok(bytes)
 }

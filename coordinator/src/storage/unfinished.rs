@@ -49,7 +49,7 @@ impl Unfinished {
     }
 
     pub fn set(&mut self, name: &str, part: &impl Serialize) {
-        self.parts.insert(name.into(), postcard::to_stdvec(part).expect("memory takes any write"));
+        self.parts.insert(name.into(), postcard::to_vec(part).expect("memory takes any write"));
     }
 
     pub fn remove(&mut self, name: &str) {

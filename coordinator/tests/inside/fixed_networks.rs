@@ -208,7 +208,7 @@ fn direct_genomes_come_back_whole_from_a_checkpoint_that_stores_what_they_share_
     let strangers = Population::random(300, breeding, &encoding(&settings), Seed(1).random());
     let relatives = Population::around(&*strangers.members[0], 0, 300, breeding, Seed(2).random());
     let sizes = [strangers, relatives].map(Saved).map(|saved| {
-        let bytes = postcard::to_stdvec(&saved).unwrap();
+        let bytes = postcard::to_vec(&saved).unwrap();
         assert_eq!(postcard::from_bytes::<Saved>(&bytes).unwrap(), saved);
         bytes.len()
     });

@@ -105,7 +105,7 @@ fn pauses_and_saves_change_nothing() {
                 returned.task
             };
             estimator.tell(estimator.tasks().into_iter().map(&mut a_little_further)).unwrap();
-            estimator = postcard::from_bytes(&postcard::to_stdvec(&estimator).unwrap()).unwrap();
+            estimator = postcard::from_bytes(&postcard::to_vec(&estimator).unwrap()).unwrap();
         }
         assert_eq!(estimator, undisturbed);
     }

@@ -61,7 +61,7 @@ fn a_policy_steps_a_game_that_is_saved_after_every_move() {
         let mut game = Game::new(job.rules, Seed(seed)).unwrap();
         while let Some(choice) = policy.choose(game.state()) {
             game.place(choice).unwrap();
-            let saved = postcard::to_stdvec(game.state()).unwrap();
+            let saved = postcard::to_vec(game.state()).unwrap();
             game = Game::resume(level, job.rules, postcard::from_bytes(&saved).unwrap()).unwrap();
         }
         assert!(game.is_over());

@@ -1,6 +1,6 @@
 //! The part of the page that changes.
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Html, html};
 
 use crate::monitor::status::{ConditionStatus, RunStatus};
 use crate::monitor::{Curves, Phase, Status};
@@ -12,7 +12,7 @@ use crate::text;
 const MAX_FIGURES: usize = 4;
 const MAX_RUNS_SHOWN: usize = 60;
 
-pub(super) fn render(name: &str, status: &Status, curves: &Curves) -> Markup {
+pub(super) fn render(name: &str, status: &Status, curves: &Curves) -> Html {
     let conditions = status.conditions();
     let groups = conditions.chunks(STYLES.len()).take(MAX_FIGURES);
     let groups: Vec<_> = groups.map(|group| group_curves(group, curves)).collect();
@@ -28,8 +28,8 @@ pub(super) fn render(name: &str, status: &Status, curves: &Curves) -> Markup {
         @for finale in status.finales().iter().take(MAX_RUNS_SHOWN) { p.finale { (finale) } }
         @for group in groups.iter().filter(|group| !group.is_empty()) {
             figure {
-                div.wide { (PreEscaped(plot.draw(WIDTH, group).to_svg())) }
-                div.narrow { (PreEscaped(plot.draw(COLUMN_WIDTH, group).to_svg())) }
+                div.wide { (Html::from_already_escaped(plot.draw(WIDTH, group).to_svg())) }
+                div.narrow { (Html::from_already_escaped(plot.draw(COLUMN_WIDTH, group).to_svg())) }
             }
         }
         h2 { "Runs" }
@@ -64,7 +64,7 @@ fn group_curves(group: &[ConditionStatus], curves: &Curves) -> Vec<Curve> {
     group.iter().zip(STYLES).filter_map(curve).collect()
 }
 
-fn gauge(run: &RunStatus) -> Markup {
+fn gauge(run: &RunStatus) -> Html {
     let percent = (100.0 * run.progress()) as u32 / (run.last_generation + 1);
     let generation =
         run.generation.map_or("not started".into(), |last| format!("generation {last}"));

@@ -1,6 +1,6 @@
 //! The page's tables of tests: between conditions, and between a factor's levels.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::explanations;
 use crate::report::analysis::{Analysis, Comparison, SIGNIFICANCE};
@@ -14,7 +14,7 @@ const MAX_TESTS_SHOWN: usize = 1_000;
 const CAP_NOTE: &str =
     "† ranks scores under the step cap. Without the cap, the runs' order might differ.";
 
-pub(super) fn pairs(analysis: &Analysis) -> Markup {
+pub(super) fn pairs(analysis: &Analysis) -> Html {
     let comparisons = &analysis.comparisons;
     if analysis.by_factor_only && analysis.view.baseline.is_none() {
         return html! { p {
@@ -56,7 +56,7 @@ pub(super) fn pairs(analysis: &Analysis) -> Markup {
     }
 }
 
-fn test_row<'a>(analysis: &Analysis<'a>, pair: &Comparison<'a>) -> Markup {
+fn test_row<'a>(analysis: &Analysis<'a>, pair: &Comparison<'a>) -> Html {
     let [a, b] = &pair.scores;
     html! {
         tr {
@@ -71,7 +71,7 @@ fn test_row<'a>(analysis: &Analysis<'a>, pair: &Comparison<'a>) -> Markup {
     }
 }
 
-pub(super) fn factors(analysis: &Analysis, sweep: &Sweep) -> Markup {
+pub(super) fn factors(analysis: &Analysis, sweep: &Sweep) -> Html {
     html! {
         p {
             "Van Elteren tests: runs of levels A and B are ranked against each other only where all the other "
@@ -100,7 +100,7 @@ pub(super) fn factors(analysis: &Analysis, sweep: &Sweep) -> Markup {
     }
 }
 
-fn test_cells(test: RankTest, holm_p: f64) -> Markup {
+fn test_cells(test: RankTest, holm_p: f64) -> Html {
     let at_most = if test.p == SMALLEST_P { "≤" } else { "" };
     html! {
         td { (test.u) }

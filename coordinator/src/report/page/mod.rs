@@ -2,7 +2,7 @@
 
 mod comparisons;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::analysis::{Analysis, Summary};
 use super::figures::{Figure, Topic};
@@ -27,7 +27,7 @@ pub(super) fn render(
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
                 title { "neatris report" }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("page.css"))) }
             }
             body {
                 h1 { "neatris report" }
@@ -66,7 +66,7 @@ pub(super) fn render(
     page.into_string()
 }
 
-fn notices(MergedResults { cohorts, unstarted, repeats, .. }: &MergedResults) -> Markup {
+fn notices(MergedResults { cohorts, unstarted, repeats, .. }: &MergedResults) -> Html {
     let unfinished: Vec<_> = cohorts.iter().filter(|cohort| !cohort.is_finished()).collect();
     let cut_short = cohorts.iter().filter(|cohort| cohort.has_unspent_budget());
     let cut_short: Vec<_> = cut_short.map(|cohort| cohort.label.as_str()).collect();
@@ -96,14 +96,14 @@ fn notices(MergedResults { cohorts, unstarted, repeats, .. }: &MergedResults) ->
     }
 }
 
-fn gallery(figures: &[Figure], topic: Topic, otherwise: &str) -> Markup {
+fn gallery(figures: &[Figure], topic: Topic, otherwise: &str) -> Html {
     let figures: Vec<_> = figures.iter().filter(|figure| figure.topic == topic).collect();
     html! {
         @if figures.is_empty() { p { (otherwise) } }
         @for figure in figures {
             figure id=(figure.name) {
-                div.wide[figure.narrow.is_some()] { (PreEscaped(figure.drawing.to_svg())) }
-                @if let Some(narrow) = &figure.narrow { div.narrow { (PreEscaped(narrow.to_svg())) } }
+                div.wide[figure.narrow.is_some()] { (Html::from_already_escaped(figure.drawing.to_svg())) }
+                @if let Some(narrow) = &figure.narrow { div.narrow { (Html::from_already_escaped(narrow.to_svg())) } }
                 figcaption {
                     (figure.caption)
                     @for ((stem, _), width) in figure.files().zip(["", "one-column "]) {
@@ -115,7 +115,7 @@ fn gallery(figures: &[Figure], topic: Topic, otherwise: &str) -> Markup {
     }
 }
 
-fn scores(analysis: &Analysis) -> Markup {
+fn scores(analysis: &Analysis) -> Html {
     let Analysis { view, summaries, .. } = analysis;
     let has_cost = view.axis != Axis::Generations;
     let all_scores = summaries
@@ -167,12 +167,12 @@ fn scores(analysis: &Analysis) -> Markup {
     }
 }
 
-fn explanations<'a>(shown: impl Iterator<Item = &'a RunScores>) -> Markup {
+fn explanations<'a>(shown: impl Iterator<Item = &'a RunScores>) -> Html {
     let runs: Vec<_> = shown.flat_map(|scores| &scores.runs).copied().collect();
     html! { p { @for explanation in Basis::explanations(&runs) { small { (explanation) } br; } } }
 }
 
-fn score_cells(scores: &RunScores) -> Markup {
+fn score_cells(scores: &RunScores) -> Html {
     let [least, lower, median, upper, most] = Statistic::five_numbers(&scores.runs);
     let interval = match scores.interval() {
         Ok([low, high]) if high.is_finite() => format!("{}–{}", number(low), number(high)),
