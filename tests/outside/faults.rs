@@ -63,7 +63,7 @@ fn a_worker_that_answers_pings_but_never_finishes_holds_nothing_up() {
     let mut idler = fake(&lab, "idler");
     assert!(!idler.jobs().is_empty());
     let _heir = lab.worker("");
-    assert!(matches!(idler.serve(|_| vec![]), Some(to_worker::Kind::Finished(_))));
+    std::assert_matches!(idler.serve(|_| vec![]), Some(to_worker::Kind::Finished(_)));
     finishes_undisturbed(&lab, coordinator);
 }
 

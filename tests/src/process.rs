@@ -114,7 +114,7 @@ impl Ended {
     /// It exited with one error, which has all of these in it.
     #[track_caller]
     pub fn failed_with(self, parts: &[&str]) -> Self {
-        assert!(matches!(self.code, Some(1 | 2)), "exit {:?}: {}", self.code, self.stderr);
+        std::assert_matches!(self.code, Some(1 | 2), "{}", self.stderr);
         let errors: Vec<_> = self.stderr.split("error: ").skip(1).collect();
         assert!(
             errors.len() == 1 && parts.iter().all(|part| errors[0].contains(part)),

@@ -61,7 +61,7 @@ impl Way {
     fn admit(&self, bytes: usize) -> usize {
         loop {
             let take = |left: usize| (left > 0).then(|| left.saturating_sub(bytes));
-            match self.allowance.fetch_update(Relaxed, Relaxed, take) {
+            match self.allowance.try_update(Relaxed, Relaxed, take) {
                 Ok(left) => return left.min(bytes),
                 Err(_) => sleep(Duration::from_millis(1)),
             }

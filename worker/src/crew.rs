@@ -266,7 +266,7 @@ mod tests {
         crew.obey(proto::Orders { jobs: vec![job(1, 13), job(2, 10)], cancel: vec![] });
         let outcomes = outcomes(&crew, 2).await;
         assert_eq!(outcomes[0], (1, Kind::Failure("the game panicked: a bug".into())));
-        assert!(matches!(&outcomes[1], (2, Kind::Advanced(_))));
+        std::assert_matches!(&outcomes[1], (2, Kind::Advanced(_)));
     }
 
     #[tokio::test]
@@ -298,7 +298,7 @@ mod tests {
         let crew = Crew::start(1, Box::new(play)).unwrap();
         crew.obey(proto::Orders { jobs: vec![job(1, 1 << 40), job(2, 1 << 40)], cancel: vec![] });
         meeting.wait();
-        assert!(matches!(crew.report().progress[..], [proto::Progress { job: 1, pieces: 1 }]));
+        std::assert_matches!(crew.report().progress[..], [proto::Progress { job: 1, pieces: 1 }]);
         crew.obey(proto::Orders { jobs: vec![], cancel: vec![2, 1] });
         meeting.wait();
         let cancelled = Kind::Cancelled(proto::Empty {});

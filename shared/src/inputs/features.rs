@@ -1,6 +1,5 @@
 //! The paper's 31 hand-designed features, scaled to [0, 1].
 
-use crate::rules::WIDTH;
 use crate::substrate::Sheet;
 use fearless_simd::prelude::*;
 
@@ -38,8 +37,7 @@ impl Measure for Features {
         let mut left = zero;
         let mut max_height = zero;
         let mut total_holes = zero;
-        for x in 0..WIDTH {
-            let column = afterstates.columns[x];
+        for (x, &column) in afterstates.columns.iter().enumerate() {
             let height = height::<S>(column);
             let holes = height - column.count_ones().cast_signed();
             inputs.set_rows(HEIGHTS + x, height);

@@ -41,7 +41,7 @@ impl InputSet for Raw {
 #[simd]
 fn observe<S: Simd>(simd: S, game: &Game, rows: &mut [f32]) {
     let mut screen = [S::u32s::splat(simd, 0); WORDS];
-    let mut rows = rows.chunks_exact_mut(CELLS);
+    let mut rows = rows.as_chunks_mut::<CELLS>().0.iter_mut();
     for (afterstates, lanes) in game.vectors(simd) {
         words(afterstates, &mut screen);
         for (lane, row) in set_bits(lanes).zip(&mut rows) {

@@ -126,7 +126,7 @@ fn a_strong_player_gets_no_number_from_too_little_work() {
     let job = job(DELLACHERIE, dropping(20));
     let effort = Effort { patience: 1_500_000, ..Effort::default() };
     let estimator = Estimator::new(job.rules, Seed(1), 1.0).unwrap().with_effort(effort);
-    assert!(matches!(finish(&job, estimator).outcome(), Some(Err(_))));
+    std::assert_matches!(finish(&job, estimator).outcome(), Some(Err(_)));
 }
 
 #[test]

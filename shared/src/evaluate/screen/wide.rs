@@ -37,7 +37,8 @@ impl<S: Simd> Wide<S> {
         for input in 0..CELLS {
             let cell = ScreenCell::of_input(input);
             dense.weights_from(input, &mut lanes);
-            for (chunk, lanes) in weights.of_mut(cell).iter_mut().zip(lanes.chunks_exact(CHUNK)) {
+            for (chunk, lanes) in weights.of_mut(cell).iter_mut().zip(lanes.as_chunks::<CHUNK>().0)
+            {
                 *chunk = on_grid(simd, lanes, cell.sign() * GRID);
             }
         }
