@@ -214,11 +214,13 @@ impl<S: Simd, M: Measure> Bounded<S, M> {
     ) {
         let mut estimates = [S::f32s::splat(simd, self.anchor.rating + self.slack); N];
         let mut distances = [S::f32s::splat(simd, 0.0); N];
+        let (anchor, slopes, bends) =
+            (elements(&self.anchor.measured), elements(slopes), elements(bends));
         for (input, values) in tile.iter().enumerate().take(Self::INPUTS) {
             let values = &values[first..first + N];
-            let before = element(&self.anchor.measured, input);
-            let slope = S::f32s::splat(simd, element(slopes, input));
-            let bend = element(bends, input);
+            let before = anchor.as_flattened()[input];
+            let slope = S::f32s::splat(simd, slopes.as_flattened()[input]);
+            let bend = bends.as_flattened()[input];
             for vector in 0..N {
                 let change = values[vector] - before;
                 let slope = change.mul_add_precise(bend, slope);
@@ -266,8 +268,8 @@ fn two_chunks<S: Simd>(simd: S, value: impl Fn(usize) -> f32) -> TwoChunks<S> {
 }
 
 #[inline(always)]
-fn element<S: Simd>(values: &TwoChunks<S>, index: usize) -> f32 {
-    values[index / CHUNK][index % CHUNK]
+fn elements<S: Simd>([low, high]: &TwoChunks<S>) -> [[f32; CHUNK]; 2] {
+    [low.to_array(), high.to_array()]
 }
 
 /// `start` + `vector` × `matrix`, in two halves that a CPU can work on at once.
