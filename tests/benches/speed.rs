@@ -19,10 +19,10 @@ const OTHER_LEARNERS: [(&str, &str); 4] = [
     ("learn", "run learn --set generations=4 --set step_cap=100 --set test_games=1"),
     ("species", "run species --only species-features --set runs=6 --set generations=100"),
     ("cross-entropy", "run linear --only cross-entropy --set generations=3 --set test_games=1"),
-    // One game is often most of a generation.
+    // One player's games are often most of a generation.
     (
         "small",
-        "run linear --only cma-es --set runs=1 --set population=4 --set trials=8 --set generations=60 --set test_games=1",
+        "run paper --only hyperneat-features --set runs=1 --set population=3 --set trials=20 --set generations=150",
     ),
 ];
 

@@ -47,9 +47,13 @@ impl Selection {
     /// Equation 1, with c₁ = c₂ and N = 1. Divided by the length of our genomes, no change of shape
     /// would ever found a species.
     fn are_compatible(&self, one: &Genes, other: &Genes) -> bool {
-        let (mismatches, weights) = one.differences(other);
-        self.mismatch_distance * mismatches as f64 + self.weight_distance * weights
-            < self.species_distance
+        let is_near = |(mismatches, weights): (usize, f64)| {
+            self.mismatch_distance * mismatches as f64 + self.weight_distance * weights
+                < self.species_distance
+        };
+        // Their lengths alone tell most strangers apart.
+        let surplus = one.genome.links.len().abs_diff(other.genome.links.len());
+        is_near((surplus, 0.0)) && is_near(one.differences(other))
     }
 }
 
