@@ -50,7 +50,13 @@ macro_rules! register {
     };
 }
 
-register![nsga2::Nsga2, species::Speciated, cmaes::Cmaes, cross_entropy::CrossEntropy, risk::Risk,];
+register! {
+    nsga2::Nsga2,
+    species::Speciated,
+    cmaes::Cmaes,
+    cross_entropy::CrossEntropy,
+    risk::Risk,
+}
 
 keys! {
     /// "nsga2", "species", "cmaes" or "cross_entropy" for a direct encoding, or "risk" for a window network.
